@@ -20,13 +20,13 @@ from scipy.spatial import KDTree
 from scipy.special import stdtrit
 
 from warpfold import stats
-from warpfold.evaluation.summary.assessment import Assessment
-from warpfold.evaluation.summary.cases import Cases
-from warpfold.evaluation.summary.chance import against_chance
-from warpfold.evaluation.summary.differences import pair_tests
-from warpfold.evaluation.summary.frame import Output
-from warpfold.evaluation.summary.resampling import Resampler
 from warpfold.splits import parse_plan
+from warpfold.summary.cases import Cases
+from warpfold.summary.chance import against_chance
+from warpfold.summary.differences import pair_tests
+from warpfold.summary.estimates import Assessment
+from warpfold.summary.predictions import ModelOutput
+from warpfold.summary.resampling import Resampler
 
 METRICS = ("accuracy", "balanced_accuracy", "auc")
 PLANS = {"holdout:0.3": 0.7, "10": 0.9, "10x10": 0.9}  # with the share that trains
@@ -143,7 +143,7 @@ def split_cases(y, groups, plan, seed):
 
 def assess(cases, scores, seed):
     resampler = Resampler(cases, seed)
-    outputs = [Output((score > 0).astype(int), [-score, score]) for score in scores]
+    outputs = [ModelOutput((score > 0).astype(int), [-score, score]) for score in scores]
     return [Assessment(str(i), output, resampler, LEVEL) for i, output in enumerate(outputs)]
 
 

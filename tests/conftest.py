@@ -2,8 +2,11 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import settings
+
+from warpfold.data import generate
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True)
 settings.load_profile("quick")
@@ -33,3 +36,21 @@ def cli(capsys):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """A folder of three small data sets with a training and a test file each."""
+    for seed, name in enumerate(["Alpha", "Beta", "Gamma"]):
+        data = generate(40, 20, n_classes=2 + seed, seed=seed)
+        rows = np.c_[np.unique(data.y, return_inverse=True)[1], data.X]
+        (tmp_path / "sets" / name).mkdir(parents=True)
+        for part, own in {"TRAIN": rows[:24], "TEST": rows[24:]}.items():
+            np.savetxt(tmp_path / "sets" / name / f"{name}_{part}.tsv", own, "%.8g", "\t")
+    return tmp_path / "sets"
+
+
+@pytest.fixture
+def plain_report(monkeypatch):
+    """Drawing the page is most of the cost of saving, and has tests of its own."""
+    monkeypatch.setattr("warpfold.report.render", lambda record: record.verdict)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from warpfold import data, report, stats
-from warpfold.evaluation.summary import summarize
+from warpfold.summary import summarize
 
 RUN = report.Run(command="warpfold compare walks.csv", seed=7, versions={"warpfold": "0.1.0"})
 

@@ -53,7 +53,7 @@ def compare(model, load, cv=None):
 
 def one_search(load):
     import warpfold as wf
-    from warpfold.distances.index import Wanted
+    from warpfold.distances.search.index import Wanted
 
     X, y = load()
     own = np.arange(len(y))

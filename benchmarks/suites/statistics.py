@@ -99,7 +99,7 @@ def scipy_ranking(n):
 
 
 def our_summary(shape):
-    from warpfold.evaluation.summary import summarize
+    from warpfold.summary import summarize
 
     def run(frame):
         return summarize(frame).table.sort_values("model").balanced_accuracy.to_numpy()

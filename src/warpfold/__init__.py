@@ -2,7 +2,9 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+from warpfold.version import VERSION
+
+__version__ = VERSION
 
 # The names in `__init__.pyi` load on first use, so that `--help` stays instant.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

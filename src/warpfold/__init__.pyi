@@ -2,29 +2,23 @@ from . import plot, stats
 from .data import Dataset, load
 from .distances import ADTW, DDTW, DTW, ERP, LCSS, MSM, TWE, WDTW, Euclidean, MinDist, pairwise
 from .evaluation.curves import learning_curve, validation_curve
-from .models import (
-    CatalogueClassifier,
-    CatalogueRegressor,
-    DTWClassifierCV,
-    EnsembleClassifier,
+from .models.baseline import MajorityClassifier, MeanRegressor
+from .models.catalogue.estimator import CatalogueClassifier, CatalogueRegressor
+from .models.features.ensemble import EnsembleClassifier
+from .models.features.quant import QuantClassifier, QuantRegressor
+from .models.features.rocket import (
     HydraClassifier,
     HydraRegressor,
-    KNeighborsClassifier,
-    KNeighborsRegressor,
-    MajorityClassifier,
-    MeanRegressor,
     MiniRocketClassifier,
     MiniRocketRegressor,
     MultiRocketClassifier,
     MultiRocketRegressor,
-    Predictor,
-    QuantClassifier,
-    QuantRegressor,
-    ThresholdClassifier,
-    fit,
-    load_model,
-    save_model,
 )
+from .models.files import load_model, save_model
+from .models.neighbors.dtw_cv import DTWClassifierCV
+from .models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
+from .models.predictor import Predictor, fit
+from .models.threshold import ThresholdClassifier
 from .representations import (
     PAA,
     SAX,
@@ -38,7 +32,11 @@ from .representations import (
     Resample,
     ZNormalize,
 )
-from .study import agree, benchmark, compare, load_result, score
+from .study.agree import agree
+from .study.benchmark import benchmark
+from .study.compare import compare
+from .study.loading import load_result
+from .study.score import score
 
 __version__: str
 

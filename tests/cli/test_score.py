@@ -7,7 +7,8 @@ from pytest import approx
 
 import warpfold as wf
 from tests.naive.statistics import predictions
-from warpfold import data, study
+from warpfold import data
+from warpfold.study.result import from_predictions
 
 TRUTH = ["cat", "dog", "dog", "cat", "dog", "cat", "cat", "cat"]
 SAID = ["cat", "dog", "cat", "cat", "dog", "dog", "cat", "cat"]
@@ -96,7 +97,7 @@ def test_one_score_sets_a_named_class_against_the_rest(score):
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_saved_predictions_give_the_same_statistics(tmp_path, n_classes):
     frame = predictions({"a": 1, "b": 2}, n=60, n_classes=n_classes, repeats=2, folds=3)
-    result = study.from_predictions(frame.assign(group=frame.id // 2), name="made up")
+    result = from_predictions(frame.assign(group=frame.id // 2), name="made up")
     data.write_csv(result.predictions, tmp_path / "predictions.csv")
     again = wf.score(tmp_path / "predictions.csv")
     pd.testing.assert_frame_equal(again.table, result.table)

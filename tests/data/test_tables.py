@@ -15,13 +15,13 @@ from warpfold.data import (
     DataError,
     check_free,
     csv_text,
-    files,
     find_column,
     read_numbers,
     read_table,
     whole_file,
     write_csv,
 )
+from warpfold.data.formats import files
 
 CLEAN = "name,truth,score\n007,NA,1234.5\n8,None,-0.25\n9,NA,3\n"
 EXPECTED = {"name": ["007", "8", "9"], "truth": ["NA", "None", "NA"], "score": [1234.5, -0.25, 3]}

@@ -243,6 +243,6 @@ def test_only_ids_that_repeat_are_numbered(write):
 )
 def test_codes_before_named_columns_are_no_samples(write, stores, sales, width):
     rows = [f"{store},{'ab'[i % 2]},{sales},{sales + i % 3}" for i, store in enumerate(stores)]
-    data = wf.load(write("\n".join(["Store,Type,Jan,Feb", *rows])))
+    data = wf.load(write("\n".join(["Checkpoints,Type,Jan,Feb", *rows])))
     assert data.X.shape == (6, width)
-    assert any("Left out 1 column: 'Store'" in note for note in data.notes) == (width == 2)
+    assert any("Left out 1 column: 'Checkpoints'" in note for note in data.notes) == (width == 2)

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import warpfold as wf
 from tests.naive import distances as naive
 from warpfold.data import as_series, load_split
-from warpfold.distances import ELASTIC, sieve
-from warpfold.distances.index import Wanted
+from warpfold.distances import ELASTIC
+from warpfold.distances.search import sketches
+from warpfold.distances.search.index import Wanted
 from warpfold.kernels.elastic.evaluate import evaluate
 
 KINDS = {
@@ -104,7 +105,7 @@ def test_lockstep(distance, problem, k):
 @pytest.mark.parametrize("window", [0.05, None])
 @pytest.mark.parametrize("kind", ["walks", "ties"])
 def test_many_candidates_on_threads(kind, window):
-    series = KINDS[kind](np.random.default_rng(0), (sieve.MANY + 200, 24))
+    series = KINDS[kind](np.random.default_rng(0), (sketches.MANY + 200, 24))
     check(wf.DTW(window=window), series[150:], series[:150], k=25, n_jobs=4)
 
 

@@ -47,7 +47,7 @@ def test_an_interrupt_stops_the_other_threads_inside_their_chunks():
             began.wait()
             raise KeyboardInterrupt
         began.set()
-        for _ in threads.pieces(0, 3000, 1):
+        for _ in threads.slices(0, 3000, 1):
             time.sleep(0.01)
         finished.append(start)
 

@@ -18,7 +18,7 @@ import warpfold as wf
 from tests.fixtures.models.specimens import FOLDER, LABELS, QUERIES, TRAIN, outputs, specimens
 from tests.models.damage import GONE, alterations, pack, replaced, unpack, walk
 from warpfold.data import DataError, generate
-from warpfold.models.catalogue import CATALOGUE
+from warpfold.models.catalogue.entries import CATALOGUE
 from warpfold.models.files import VERSION
 
 CURRENT = FOLDER / f"v{VERSION}"

@@ -9,9 +9,9 @@ from sklearn import metrics
 
 from tests import records
 from warpfold import data, plot, stats
-from warpfold.evaluation.curves import Curve
-from warpfold.evaluation.summary import summarize
+from warpfold.evaluation.curves import ErrorCurve
 from warpfold.plot.models import _apart
+from warpfold.summary import summarize
 
 
 @pytest.fixture(scope="module")
@@ -149,7 +149,7 @@ def test_tuning_curves_take_any_values_and_ring_the_chosen(ax):
 
 def test_error_curve_draws_validation_and_training(ax):
     table = pd.DataFrame({"k": [1, 3], "train_error": [0, 0.1], "validation_error": [0.3, 0.2]})
-    plot.error_curve(Curve("dtw", "k", "error", table), ax=ax)
+    plot.error_curve(ErrorCurve("dtw", "k", "error", table), ax=ax)
     assert texts(ax.get_legend().texts) == ["validation", "training"]
     assert [list(line.get_ydata()) for line in ax.lines] == [[0.3, 0.2], [0, 0.1]]
 

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 import warpfold as wf
 from warpfold import plot
-from warpfold.plot.cells import outline
+from warpfold.plot.small_multiples import outline
 
 
 def texts(ax):

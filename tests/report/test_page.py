@@ -11,8 +11,8 @@ import pytest
 
 from tests import records
 from warpfold import data, report
-from warpfold.evaluation.summary import summarize
 from warpfold.report import classes, mistakes
+from warpfold.summary import summarize
 
 MARKUP = '</style></svg><img src="x">'
 

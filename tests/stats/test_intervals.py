@@ -7,7 +7,7 @@ from scipy import optimize
 from scipy import stats as scipy_stats
 
 from warpfold import stats
-from warpfold.stats.area import model_variance, score_interval
+from warpfold.stats.auc import model_variance, score_interval
 from warpfold.stats.mean_rate import mean_rate_interval, mean_rate_p_value
 
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import warpfold as wf
 from warpfold.data import generate
-from warpfold.study.fingerprint import fingerprint
+from warpfold.evaluation.fingerprint import fingerprint
 
 MODELS = "euclidean,sax"
 

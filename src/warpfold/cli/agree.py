@@ -29,10 +29,10 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Measure how far two or more raters or methods agree."""
-    from warpfold import study
+    from warpfold.study.agree import agree
 
     labels = None if scale is None else [label.strip() for label in scale.split(",")]
-    found = study.agree(table, raters, weights=weights, scale=labels, level=level, **reading)
+    found = agree(table, raters, weights=weights, scale=labels, level=level, **reading)
     if as_json:
         print(json.dumps(found.to_dict(), indent=1))
     else:

@@ -37,13 +37,13 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Rank models over many data sets. An interrupted run resumes."""
-    from warpfold import study
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import print_study
+    from warpfold.study.benchmark import benchmark
 
     try:
         with showing_progress() as progress:
-            result = study.benchmark(
+            result = benchmark(
                 models or None,
                 folder,
                 out,

@@ -48,16 +48,17 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Compare models on your data, with honest error bars."""
-    from warpfold import study
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import print_result
+    from warpfold.study.compare import compare
+    from warpfold.study.folder import check_folder
     from warpfold.study.result import INTERRUPTED
 
     if out is not None:
-        study.check_folder(out, force)
+        check_folder(out, force)
     train, held_out = _load(data, test, cv, reading)
     with showing_progress() as progress:
-        result = study.compare(
+        result = compare(
             models or None,
             train,
             held_out,
@@ -89,7 +90,7 @@ def _load(
     data: Path | None, test: Path | None, cv: str | None, reading: dict[str, Any]
 ) -> tuple[Any, Any]:
     from warpfold.data import generate, load_split
-    from warpfold.evaluation.pooling import pooled_for_plan
+    from warpfold.evaluation.problem import pooled_for_plan
 
     if data is None:
         if test is not None or reading:

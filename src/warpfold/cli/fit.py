@@ -39,7 +39,9 @@ def command(
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import printable
     from warpfold.data import check_free, load
-    from warpfold.models import fit, parse_spec, save_model
+    from warpfold.models.catalogue.specs import parse_spec
+    from warpfold.models.files import save_model
+    from warpfold.models.predictor import fit
 
     name = parse_spec(model).name
     check_free(out, force=force)

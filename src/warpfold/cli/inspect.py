@@ -22,12 +22,17 @@ def command(
     """Show how data is read: its shape, classes, gaps and columns."""
     from warpfold.data import load_split, overview
 
-    halves = [overview(half) for half in load_split(data, labelled=False, **reading) if half]
+    parts = [overview(part) for part in load_split(data, labelled=False, **reading) if part]
     if as_json:
-        print(json.dumps(halves[0] | {"test": halves[1] if len(halves) > 1 else None}, indent=2))
+        print(
+            json.dumps(
+                parts[0] | {"test": parts[1] if len(parts) > 1 else None},
+                indent=2,
+            )
+        )
         return
-    titles = [""] if len(halves) == 1 else [" (training)", " (test)"]
-    for facts, title in zip(halves, titles, strict=True):
+    titles = [""] if len(parts) == 1 else [" (training)", " (test)"]
+    for facts, title in zip(parts, titles, strict=True):
         for line in (facts["name"] + title, *_lines(facts)):
             # Users' text must not reach the terminal as control codes.
             print("".join(letter if letter.isprintable() else "?" for letter in line))

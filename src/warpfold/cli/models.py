@@ -5,8 +5,8 @@ import textwrap
 
 def command() -> None:
     """List the models, with their options."""
-    from warpfold.models.catalogue import CATALOGUE, CLASSIC, DEFAULT_MODELS
-    from warpfold.models.options import OPTIONS
+    from warpfold.models.catalogue.entries import CATALOGUE, CLASSIC, DEFAULT_MODELS
+    from warpfold.models.catalogue.options import OPTIONS
 
     for name, entry in CATALOGUE.items():
         summary = entry.summary[0].upper() + entry.summary[1:]

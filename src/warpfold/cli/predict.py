@@ -32,8 +32,9 @@ def command(
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import printable
     from warpfold.data import check_free, csv_text, write_csv
-    from warpfold.evaluation.recordings import per_recording
-    from warpfold.models import Predictor, load_model
+    from warpfold.models.files import load_model
+    from warpfold.models.predictor import Predictor
+    from warpfold.summary.recordings import per_recording
 
     if out:
         check_free(out, force=force)

@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Draw a sample from a table, or say how large a sample must be."""
     from warpfold import data, stats
-    from warpfold.study.drawing import Population
+    from warpfold.study.sample import Population
 
     if (n is None) == (margin is None):
         raise ValueError("give either the size with --n, or the margin of error with --margin")

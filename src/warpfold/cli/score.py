@@ -58,14 +58,16 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Evaluate predictions or scores from any tool."""
-    from warpfold import data, stats, study
-    from warpfold.evaluation.summary.thresholds import curve_details, curve_table
+    from warpfold import data, stats
+    from warpfold.study.folder import check_folder
+    from warpfold.study.score import score as score_table
+    from warpfold.summary.thresholds import curve_details, curve_table
 
     if out is not None:
-        study.check_folder(out, force)
+        check_folder(out, force)
     if curve is not None:
         data.check_free(curve, force=force)
-    result = study.score(
+    result = score_table(
         table,
         truth,
         prediction,

@@ -15,8 +15,8 @@ from rich.table import Table
 from rich.text import Text
 
 from warpfold import stats
-from warpfold.evaluation.summary.frame import has_column
 from warpfold.stats.records import figure
+from warpfold.summary.predictions import has_column
 
 if TYPE_CHECKING:
     from warpfold.study.result import Result

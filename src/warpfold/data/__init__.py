@@ -3,15 +3,14 @@
 from warpfold.data.dataset import Dataset
 from warpfold.data.duplicates import copies
 from warpfold.data.errors import DataError
+from warpfold.data.formats.frames import read_numbers, read_table
+from warpfold.data.formats.train_test import dataset_name, find_datasets, partner
 from warpfold.data.generated import generate
-from warpfold.data.halves import dataset_name, find_datasets, partner
+from warpfold.data.infer.names import find_column
 from warpfold.data.labels import as_labels
-from warpfold.data.loading import load
-from warpfold.data.names import find_column
+from warpfold.data.load import load, load_split
 from warpfold.data.overview import overview
-from warpfold.data.pairs import load_split
 from warpfold.data.series import Series, as_series
-from warpfold.data.tables import read_numbers, read_table
 from warpfold.data.writing import check_free, csv_text, whole_file, write_csv, write_text
 
 __all__ = [

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data.errors import DataError, listing, shown
-from warpfold.data.gaps import Gaps, drop_padding
-from warpfold.data.names import role_of
+from warpfold.data.infer.names import role_of
+from warpfold.data.prepare.gaps import Gaps, drop_padding
 from warpfold.data.series import as_series
 
 _PER_SERIES = ("y", "groups", "ids", "recordings")

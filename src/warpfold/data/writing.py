@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from warpfold.data.cells import NUMBER
-from warpfold.data.files import PARQUET, SHEETS, suffix_of
+from warpfold.data.formats.cells import NUMBER
+from warpfold.data.formats.files import PARQUET, SHEETS, suffix_of
 
 # Apostrophes already in front get one more, so that `unescape` restores every text.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")

@@ -3,7 +3,7 @@
 from warpfold.distances.base import Distance
 from warpfold.distances.edit import ERP, LCSS, MSM, TWE
 from warpfold.distances.lockstep import Euclidean, MinDist
-from warpfold.distances.lookup import ELASTIC, as_distance, pairwise
+from warpfold.distances.pairwise import ELASTIC, as_distance, pairwise
 from warpfold.distances.warping import ADTW, DDTW, DTW, WDTW
 
 __all__ = [

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from warpfold.data import DataError, Series, as_series
-from warpfold.distances.index import Index
+from warpfold.distances.search.index import Index
 
 
 class Distance(BaseEstimator):

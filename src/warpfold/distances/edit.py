@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from warpfold.distances.elastic import Elastic, check_real
-from warpfold.kernels.elastic import rules
+from warpfold.kernels import rules
 
 
 def _prepend(value: float, block: np.ndarray) -> np.ndarray:

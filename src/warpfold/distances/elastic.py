@@ -10,7 +10,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.distances.base import Distance
-from warpfold.distances.elastic_index import ElasticIndex
+from warpfold.distances.search.elastic import ElasticIndex
 from warpfold.kernels.elastic.lanes import Bank, make_space
 from warpfold.kernels.elastic.pair import align, measure
 

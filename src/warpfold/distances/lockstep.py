@@ -8,8 +8,8 @@ from sklearn.base import clone
 
 from warpfold.data import Series, as_series
 from warpfold.distances.base import Distance
-from warpfold.distances.index import Index
-from warpfold.distances.lockstep_index import EuclideanIndex, LockstepIndex
+from warpfold.distances.search.index import Index
+from warpfold.distances.search.lockstep import EuclideanIndex, LockstepIndex
 from warpfold.kernels.elastic.scan import Sides
 from warpfold.representations import SAX
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from warpfold.distances.elastic import Elastic, check_real
-from warpfold.kernels.elastic import rules
+from warpfold.kernels import rules
 from warpfold.representations.base import check_choice
 
 _COSTS = {"squared": rules.Squared(), "absolute": rules.Absolute()}

@@ -10,19 +10,19 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import load_split
-from warpfold.evaluation.contenders import Contender, name_models
 from warpfold.evaluation.design import cross_validation
-from warpfold.evaluation.folds import Trial, run_trials
-from warpfold.evaluation.predictions import costs_frame
+from warpfold.evaluation.named_models import NamedModel, name_models
+from warpfold.evaluation.outcome import costs_frame
 from warpfold.evaluation.problem import Problem
-from warpfold.models.specs import Spec, parse_spec
+from warpfold.evaluation.run import Trial, run_trials
+from warpfold.models.catalogue.specs import Spec, parse_spec
 from warpfold.splits import Split, growing_order
 
 TRAINING_SAMPLE = 2000  # Series predicted for the training error at each point, over all splits.
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class ErrorCurve:
     """`table` has a row per value: `parameter`, `train_error` and `validation_error`."""
 
     model: str
@@ -45,7 +45,7 @@ def validation_curve(
     seed: int = 0,
     task: str | None = None,
     n_jobs: int | None = None,
-) -> Curve:
+) -> ErrorCurve:
     """The errors of a spec or estimator at each value of one of its options, on the same splits.
 
     The best point flatters the model, because it was picked; `compare` tunes without that bias.
@@ -57,11 +57,11 @@ def validation_curve(
     for value in values:
         if isinstance(model, Spec):
             varied = parse_spec(f"{model.name}:{parameter}={value}")
-            contender = Contender.of(name, varied, problem.task, seed)
+            named = NamedModel.of(name, varied, problem.task, seed)
         else:
-            contender = Contender.of(name, model, problem.task, seed)
-            contender.estimator.set_params(**{parameter: value})
-        points.append({parameter: value} | _errors(problem, contender, splits, n_jobs))
+            named = NamedModel.of(name, model, problem.task, seed)
+            named.estimator.set_params(**{parameter: value})
+        points.append({parameter: value} | _errors(problem, named, splits, n_jobs))
     return _curve(name, parameter, problem, points)
 
 
@@ -74,14 +74,14 @@ def learning_curve(
     seed: int = 0,
     task: str | None = None,
     n_jobs: int | None = None,
-) -> Curve:
+) -> ErrorCurve:
     """The errors of a spec or estimator that is fitted on growing shares of each training part.
 
     The parts are nested and stratified, and grow by whole groups. `n_train` is their mean size.
     """
     name, model = _one_model(model)
     problem = Problem.of(load_split(data)[0], task)
-    contender = Contender.of(name, model, problem.task, seed)
+    named = NamedModel.of(name, model, problem.task, seed)
     splits = cross_validation(problem, cv, seed).splits
     points = []
     for share in shares:
@@ -89,7 +89,7 @@ def learning_curve(
             raise ValueError(f"shares must be fractions of the training part up to 1, not {share}")
         parts = [_shrunk(problem, split, share, seed) for split in splits]
         size = round(sum(part.n_train for part in parts) / len(parts))
-        points.append({"n_train": size} | _errors(problem, contender, parts, n_jobs))
+        points.append({"n_train": size} | _errors(problem, named, parts, n_jobs))
     return _curve(name, "n_train", problem, points)
 
 
@@ -105,14 +105,14 @@ def _shrunk(problem: Problem, split: Split, share: float, seed: int) -> Split:
 
 
 def _errors(
-    problem: Problem, contender: Contender, splits: Sequence[Split], n_jobs: int | None
+    problem: Problem, named: NamedModel, splits: Sequence[Split], n_jobs: int | None
 ) -> dict[str, float]:
     trials = [Trial(split, n_seen=-(-TRAINING_SAMPLE // len(splits))) for split in splits]
-    outcome = run_trials(problem, contender, trials, n_jobs)
-    costs = costs_frame(problem, splits, {contender.name: outcome}).iloc[0]
+    outcome = run_trials(problem, named, trials, n_jobs)
+    costs = costs_frame(problem, splits, {named.name: outcome}).iloc[0]
     return {"train_error": costs["train_error"], "validation_error": costs["test_error"]}
 
 
-def _curve(name: str, parameter: str, problem: Problem, points: list[dict[str, Any]]) -> Curve:
+def _curve(name: str, parameter: str, problem: Problem, points: list[dict[str, Any]]) -> ErrorCurve:
     measure = "RMSE" if problem.task == "regression" else "misclassification rate"
-    return Curve(name, parameter, measure, pd.DataFrame(points))
+    return ErrorCurve(name, parameter, measure, pd.DataFrame(points))

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from warpfold.evaluation.problem import Problem
+from warpfold.splits import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +40,66 @@ class Outcome:
             is_array = isinstance(values[0], np.ndarray)
             joined[name] = np.concatenate(values) if is_array else [x for v in values for x in v]
         return cls(**joined)
+
+
+def predictions_frame(
+    problem: Problem, splits: Sequence[Split], outcomes: Mapping[str, Outcome]
+) -> pd.DataFrame:
+    """The rows of predictions.csv: by model, then repeat, then the order of the data."""
+    sizes = [len(split.test) for split in splits]
+    rows = np.concatenate([split.test for split in splits])
+    repeat = np.repeat([split.repeat for split in splits], sizes)
+    fold = np.repeat([split.fold for split in splits], sizes)
+    order = np.lexsort((rows, repeat))
+    picks = np.tile(order, len(outcomes))
+    data, rows = problem.data, rows[picks]
+    predicted = np.concatenate([outcome.prediction[order] for outcome in outcomes.values()])
+    columns = {
+        "dataset": data.name,
+        "model": np.repeat(np.array(list(outcomes), dtype=object), len(order)),
+        "repeat": repeat[picks],
+        "fold": fold[picks],
+        "id": data.ids[rows],
+        "group": _groups(problem, rows),
+        **({} if data.recordings is None else {"recording": data.recordings[rows]}),
+        "truth": data.y[rows],
+        "prediction": predicted if problem.task == "regression" else problem.classes[predicted],
+    }
+    scores = np.concatenate([outcome.scores[order] for outcome in outcomes.values()])
+    names = [f"score_{label}" for label in problem.classes.tolist()]
+    return pd.DataFrame(columns | dict(zip(names, scores.T, strict=True)))
+
+
+def _groups(problem: Problem, rows: np.ndarray) -> np.ndarray | None:
+    """The given groups. Without any, copies form groups, so that they count as one case."""
+    if problem.data.groups is not None:
+        return problem.data.groups[rows]
+    tested = np.unique(rows)
+    if problem.groups is None or len(np.unique(problem.units[tested])) == len(tested):
+        return None
+    return problem.groups[rows]
+
+
+def error_of(task: str, truth: np.ndarray, prediction: np.ndarray) -> float:
+    """The misclassification rate, or for regression the root mean squared error."""
+    if task == "regression":
+        return float(np.sqrt(np.mean((truth - prediction) ** 2)))
+    return float(np.mean(truth != prediction))
+
+
+def costs_frame(
+    problem: Problem, splits: Sequence[Split], outcomes: Mapping[str, Outcome]
+) -> pd.DataFrame:
+    """For each model, its training and test errors and its mean seconds per split."""
+    truth = problem.truth[np.concatenate([split.test for split in splits])]
+    return pd.DataFrame(
+        {
+            "model": name,
+            "train_error": error_of(problem.task, outcome.train_truth, outcome.train_prediction),
+            "train_n": len(outcome.train_truth),
+            "test_error": error_of(problem.task, truth, outcome.prediction),
+            "fit_seconds": np.mean(outcome.fit_seconds),
+            "predict_seconds": np.mean(outcome.predict_seconds),
+        }
+        for name, outcome in outcomes.items()
+    )

@@ -26,7 +26,7 @@ def watch(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def pieces(start: int, stop: int, size: int) -> Iterator[slice]:
+def slices(start: int, stop: int, size: int) -> Iterator[slice]:
     """Slices for work that cannot be split between threads, yet must stop when its run does."""
     stopping = _stopping.get()
     for first in range(start, stop, size):

@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 
-from warpfold.models.feature_model import MostProbable
-from warpfold.models.targets import check_labels, check_values
+from warpfold.models.base import MostProbable, check_labels, check_values
 from warpfold.representations.state import expect
 from warpfold.representations.validation import check_series
 

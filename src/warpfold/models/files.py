@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 import warpfold as wf
 from warpfold.data import DataError, whole_file
-from warpfold.data.files import check_exists
+from warpfold.data.formats.files import check_exists
 from warpfold.models.encoding import decode, encode
-from warpfold.models.folds import predict_with_proba, unchain
+from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.predictor import Predictor, implied_reading
 
 FORMAT = "warpfold model"

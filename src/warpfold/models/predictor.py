@@ -11,9 +11,9 @@ from sklearn.base import is_classifier
 
 from warpfold import stats
 from warpfold.data import DataError, Dataset, load
-from warpfold.models.folds import predict_with_proba, unchain
-from warpfold.models.named import CatalogueModel
-from warpfold.models.specs import parse_spec
+from warpfold.models.catalogue.estimator import CatalogueModel
+from warpfold.models.catalogue.specs import parse_spec
+from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.threshold import ThresholdClassifier
 from warpfold.representations.base import check_count
 from warpfold.splits import units_of

@@ -8,8 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from warpfold import stats
 from warpfold.data import as_series
-from warpfold.models.folds import OutOfFold
-from warpfold.models.targets import check_labels
+from warpfold.models.base import check_labels
+from warpfold.models.out_of_fold import OutOfFold
 from warpfold.representations.state import check_inner
 from warpfold.splits import fit_with_groups, inner_splits
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 if TYPE_CHECKING:
-    from warpfold.evaluation.summary import Summary
     from warpfold.stats import Ranking
+    from warpfold.summary import Summary
 
 UNDEFINED = "n/a"
 

@@ -12,8 +12,8 @@ from warpfold.plot import grids
 from warpfold.plot.style import BLUE, INK, choose_model, from_result, get_axes, literal
 
 if TYPE_CHECKING:
-    from warpfold.evaluation.summary import Summary
     from warpfold.stats import Ranking
+    from warpfold.summary import Summary
 
 _SHADES = LinearSegmentedColormap.from_list("warpfold", ["white", BLUE])
 _MOST_WRITTEN = 13

@@ -28,8 +28,8 @@ from warpfold.plot.style import (
 )
 
 if TYPE_CHECKING:
-    from warpfold.evaluation.curves import Curve
-    from warpfold.evaluation.summary import Summary
+    from warpfold.evaluation.curves import ErrorCurve
+    from warpfold.summary import Summary
 
 _MOST_FOLDS = 100
 _MOST_VALUES = 7
@@ -165,7 +165,7 @@ def tuning_curve(
     return ax
 
 
-def error_curve(curve: Curve, *, ax: Axes | None = None) -> Axes:
+def error_curve(curve: ErrorCurve, *, ax: Axes | None = None) -> Axes:
     """The result of `validation_curve` or `learning_curve`."""
     columns = curve.table[[curve.parameter, "validation_error", "train_error"]]
     values = (column.tolist() for _, column in columns.items())

@@ -25,8 +25,8 @@ from warpfold.plot.style import (
 )
 
 if TYPE_CHECKING:
-    from warpfold.evaluation.summary import Summary
     from warpfold.stats import Roc
+    from warpfold.summary import Summary
 
 _UNIT = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02), "xticks": (0, 0.5, 1), "yticks": (0, 0.5, 1)}
 _BINS = 30

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from warpfold.data import Series, as_series
-from warpfold.plot.cells import Scale, draw_cells
+from warpfold.plot.small_multiples import Limits, draw_cells
 from warpfold.plot.style import BLUE, GREY, INK, get_axes, legend, line_style, literal, spaced
 from warpfold.stats.records import listing
 
@@ -50,11 +50,11 @@ def series_by_class(
     return ax
 
 
-def _common_scale(examples: list[np.ndarray], means: list[np.ndarray]) -> tuple[Scale, str]:
+def _common_scale(examples: list[np.ndarray], means: list[np.ndarray]) -> tuple[Limits, str]:
     """A scale for all of them, unless a few extreme examples would flatten the rest."""
-    whole = Scale.of(examples + means)
+    whole = Limits.of(examples + means)
     lows, highs = np.array([(values.min(), values.max()) for values in examples]).T
-    usual = Scale.of([*means, np.quantile(lows, [0.15]), np.quantile(highs, [0.85])])
+    usual = Limits.of([*means, np.quantile(lows, [0.15]), np.quantile(highs, [0.85])])
     cut = 0 < usual.high - usual.low < (whole.high - whole.low) / 3
     scale = usual._replace(length=whole.length) if cut else whole
     values = (
@@ -107,7 +107,7 @@ def neighbors(
     styles.insert(0, {"color": INK, "linewidth": 1.5, "zorder": 3})
     layers = list(zip(([[values] for values in part] for part in parts), styles, strict=True))
     ax = get_axes(ax)
-    scales = [Scale.of(together) for together in zip(*parts, strict=True)]
+    scales = [Limits.of(together) for together in zip(*parts, strict=True)]
     titles = [literal(title, 60) for title in titles]
     lines = draw_cells(ax, titles, scales, layers, 1, "Each plot has its own scale")
     legend(ax, lines, ["the series", *map(literal, nearest)])

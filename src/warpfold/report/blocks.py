@@ -16,7 +16,7 @@ _IN_UNITS = ("mse", "rmse", "mae", "target", "score")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows of cells: each a text, or a figure's text and its interval's.
 
     The first cell names its row. Columns in `prose` hold words, not figures.
@@ -33,7 +33,7 @@ class Panel:
 
     title: str
     svg: Markup | None = None
-    table: Table | None = None
+    table: TextTable | None = None
     grid: Grid | None = None
     caption: str = ""
     corner: str = ""

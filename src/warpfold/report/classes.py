@@ -12,11 +12,11 @@ from warpfold import plot
 from warpfold.plot import grids
 from warpfold.plot.scores import curve_of, scored_models
 from warpfold.plot.style import COLORS
-from warpfold.report.blocks import Panel, Section, Table, number, span
+from warpfold.report.blocks import Panel, Section, TextTable, number, span
 from warpfold.report.figures import WIDTH, room, svg, svg_of_rows
 
 if TYPE_CHECKING:
-    from warpfold.evaluation.summary import Summary
+    from warpfold.summary import Summary
 
 _SMALL_TABLE = 12  # classes
 _MOST_CELLS = 15_000  # in all contingency tables together, which keeps the page small
@@ -82,7 +82,7 @@ def _confusions(summary: Summary, model: str) -> Panel:
         for true, taken in zip(*np.unravel_index(commonest, wrong.shape), strict=True)
     ]
     header = ["True", "Taken for", "Cases", "Of the class"]
-    return Panel(f"{model}: commonest confusions", table=Table(header, rows, prose=(1,)))
+    return Panel(f"{model}: commonest confusions", table=TextTable(header, rows, prose=(1,)))
 
 
 def _per_class(summary: Summary, model: str) -> Panel:
@@ -102,7 +102,7 @@ def _per_class(summary: Summary, model: str) -> Panel:
         ]
         for row in rates.to_dict("records")
     ]
-    return Panel(title, table=Table([*header, "F1", "AUC"], rows), wide=True)
+    return Panel(title, table=TextTable([*header, "F1", "AUC"], rows), wide=True)
 
 
 def _curves(summary: Summary) -> Section:
@@ -147,7 +147,7 @@ def _two_classes(summary: Summary, model: str) -> list[Panel]:
         rates = [number(summary.estimates[model][rate].value) for rate in _RATES]
         used = number(np.nan if threshold is None else threshold, "score")
         rows.insert(0, ["As predicted", used, *rates])
-    table = Table(["Point", "Threshold", "Sens.", "Spec.", "Precision"], rows)
+    table = TextTable(["Point", "Threshold", "Sens.", "Spec.", "Precision"], rows)
     caption = (
         "A threshold that is picked on these cases looks better on them than it will on new ones."
     )

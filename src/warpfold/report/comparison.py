@@ -13,7 +13,7 @@ from warpfold.data.errors import counted
 from warpfold.plot import grids
 from warpfold.plot.style import sentence_case
 from warpfold.report import classes, mistakes, series
-from warpfold.report.blocks import Panel, Section, Table, number, span
+from warpfold.report.blocks import Panel, Section, TextTable, number, span
 from warpfold.report.figures import svg, svg_of_rows
 from warpfold.report.panels import of_one_width, pairs_panel, time_panel
 from warpfold.report.records import Comparison, TuningCurve
@@ -72,7 +72,7 @@ def _metrics(table: pd.DataFrame, suffix: str) -> list[Panel]:
         rows = [
             [row["model"], *(cell(row, name) for name in part)] for row in table.to_dict("records")
         ]
-        panels.append(Panel(title + suffix, table=Table(header, rows), wide=True))
+        panels.append(Panel(title + suffix, table=TextTable(header, rows), wide=True))
     return panels
 
 
@@ -137,7 +137,7 @@ def _differences(record: Comparison) -> Section:
         f"The leader's {summary.metric.title} minus each other model's, with its interval. The "
         "p-values allow for the number of comparisons (Holm); the intervals do not."
     )
-    table = Table(["Model", "Difference", "p", "Significant"], rows)
+    table = TextTable(["Model", "Difference", "p", "Significant"], rows)
     panels = [Panel(f"{summary.leader} against the others", table=table, caption=caption)]
     if len(summary.models) > 2:
         caption = "Holm-adjusted p-values. Shaded pairs differ significantly."

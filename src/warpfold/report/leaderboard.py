@@ -18,7 +18,7 @@ _TIED = "Tied models cannot be told apart from the leader."
 
 
 @dataclass(frozen=True)
-class Entry:
+class Row:
     """A model's row. `marks` are the bar's start, dot and end; NaN where there is none."""
 
     model: str
@@ -34,7 +34,7 @@ class Leaderboard:
     verdict: str
     facts: Sequence[str]
     header: Sequence[str]
-    entries: Sequence[Entry]
+    entries: Sequence[Row]
     reference: float
     caption: str
     ticks: Sequence[tuple[float, str]] = ()
@@ -69,7 +69,7 @@ def _of_comparison(record: Comparison) -> Leaderboard:
     for model, row in table.iterrows():
         low, value, high = (row[metric.name + end] for end in ("_low", "", "_high"))
         figures = [number(value, metric.name), span(low, high, metric.name)]
-        entries.append(Entry(model, standings.get(model, ""), figures, (low, value, high)))
+        entries.append(Row(model, standings.get(model, ""), figures, (low, value, high)))
     caption = f"{'Higher' if metric.higher_is_better else 'Lower'} is better."
     reference = np.nan
     if summary.baseline is not None:
@@ -111,7 +111,7 @@ def _of_study(record: Study) -> Leaderboard:
             marks = (scores.quantile(0.25), scores.mean(), scores.quantile(0.75))
             name = f"{model} (published)" if model in record.published else model
             figures = [f"{rank:.2f}", number(marks[1], record.metric)]
-            entries.append(Entry(name, standings[model], figures, marks))
+            entries.append(Row(name, standings[model], figures, marks))
     caption = (
         f"Models are ordered by mean rank, where 1 is best. The dot is the mean {title}, and the "
         f"bar spans the middle half of the data sets."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from warpfold import plot
 from warpfold.data import Series, as_series
-from warpfold.report.blocks import Panel, Section, Table, number
+from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import svg_of_cells
 from warpfold.report.records import Comparison
 
@@ -26,13 +26,13 @@ def section(record: Comparison) -> Section:
     if record.summary.classes:
         lead = "A case that every model gets wrong may be mislabelled, or unlike its class."
         rows = [[*map(str, case), f"{miss:.0%}"] for *case, miss in cases.itertuples()]
-        table = Table(["Id", "True", "Taken for", "Wrong"], rows, prose=(1, 2))
+        table = TextTable(["Id", "True", "Taken for", "Wrong"], rows, prose=(1, 2))
         caption = "Wrong is the share of all predictions for the case, over models and repeats."
         panel = Panel("Most often wrong", table=table, caption=caption)
     else:
         lead = "The cases that the models miss by most, on average."
         rows = [[name, *(number(v, "target") for v in case)] for name, *case in cases.itertuples()]
-        panel = Panel("Largest misses", table=Table(["Id", "True", "Predicted", "Miss"], rows))
+        panel = Panel("Largest misses", table=TextTable(["Id", "True", "Predicted", "Miss"], rows))
     return Section("Hardest cases", lead, [panel, *_beside_neighbors(record, cases[:_DRAWN])])
 
 

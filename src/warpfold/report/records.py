@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from warpfold.data import Dataset
-    from warpfold.evaluation.summary import Summary
     from warpfold.stats import Ranking
+    from warpfold.summary import Summary
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from warpfold import plot, stats
 from warpfold.data.errors import counted
 from warpfold.plot import grids
 from warpfold.plot.style import sentence_case
-from warpfold.report.blocks import Panel, Section, Table, number
+from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import WIDE, room, svg
 from warpfold.report.panels import of_one_width, pairs_panel, time_panel
 from warpfold.report.records import Study
@@ -53,7 +53,7 @@ def _pairs(record: Study) -> Section:
         ]
         for pair in ranking.pairs[ranking.pairs["a"] == models[0]].itertuples()
     ]
-    table = Table(["Model", "Wins/ties/losses", "Mean difference", "p"], rows)
+    table = TextTable(["Model", "Wins/ties/losses", "Mean difference", "p"], rows)
     caption = "Wilcoxon's signed-rank test, adjusted for all pairs (Holm)."
     panels = [Panel(f"{models[0]} against the others", table=table, caption=caption)]
     caption = "The row against the column. Shaded where the row is significantly better."
@@ -87,6 +87,6 @@ def _data_sets(record: Study) -> Section:
     for models in (
         np.array_split(text.columns, ceil(text.shape[1] / _MOST_COLUMNS)) if text.size else ()
     ):
-        table = Table(["Data set", *models], list(text[models].itertuples()))
+        table = TextTable(["Data set", *models], list(text[models].itertuples()))
         panels.append(Panel(sentence_case(metric.title), table=table, wide=True))
     return Section("Each data set", "A star marks the best of all models on a data set.", panels)

@@ -15,7 +15,7 @@ from warpfold.representations.validation import check_series
 MAX_WIDTH = 100_000_000
 
 
-class Output(NamedTuple):
+class Transformed(NamedTuple):
     """Transformed series, laid out as in `Series`, but writable and of any dtype."""
 
     values: np.ndarray
@@ -23,11 +23,11 @@ class Output(NamedTuple):
     equal_length: bool
 
     @classmethod
-    def of(cls, block: np.ndarray) -> Output:
+    def of(cls, block: np.ndarray) -> Transformed:
         return cls(block.reshape(-1), np.arange(len(block) + 1) * block.shape[2], True)
 
     @classmethod
-    def cut(cls, values: np.ndarray, offsets: np.ndarray) -> Output:
+    def cut(cls, values: np.ndarray, offsets: np.ndarray) -> Transformed:
         return cls(values, offsets, not np.diff(offsets, 2).any())
 
     def arrange(self, n_channels: int, as_list: bool = False) -> Any:
@@ -101,7 +101,7 @@ class Representation(TransformerMixin, BaseEstimator):
     def _fixes_width(self) -> bool:
         return True
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         raise NotImplementedError
 
 

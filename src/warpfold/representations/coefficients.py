@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from warpfold.data import Series, as_series
-from warpfold.representations.base import Output, Representation, check_count
+from warpfold.representations.base import Representation, Transformed, check_count
 
 
 class Coefficients(Representation):
@@ -28,7 +28,7 @@ class Coefficients(Representation):
             rebuilt.update(zip(indices.tolist(), self._invert(block), strict=True))
         items = [rebuilt[index] for index in range(len(coefficients))]
         offsets = np.cumsum([0, *(item.shape[1] for item in items)])
-        return Output.cut(np.concatenate(items, axis=None), offsets).like(X, len(items[0]))
+        return Transformed.cut(np.concatenate(items, axis=None), offsets).like(X, len(items[0]))
 
     def _check_parameters(self) -> None:
         check_count("n_coefficients", self.n_coefficients, optional=True)

@@ -8,7 +8,7 @@ import numpy as np
 from warpfold.data import Series
 from warpfold.kernels import threads
 from warpfold.kernels.features.convolution import TAPS, project
-from warpfold.kernels.features.lanes import LANES, vectors
+from warpfold.kernels.vector import LANES, vectors
 from warpfold.representations.base import MAX_WIDTH
 from warpfold.representations.features import FeatureMap, draw_seed
 from warpfold.representations.resample import typical_length

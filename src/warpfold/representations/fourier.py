@@ -7,7 +7,7 @@ from scipy import fft
 from sklearn.utils import Tags
 
 from warpfold.data import Series, as_series
-from warpfold.representations.base import Output, check_choice
+from warpfold.representations.base import Transformed, check_choice
 from warpfold.representations.coefficients import Coefficients, fit_width
 
 CHUNK_VALUES = 1 << 15  # Keeps the intermediate spectrum in the processor's cache.
@@ -29,7 +29,7 @@ class Fourier(Coefficients):
         super()._check_parameters()
         check_choice("output", self.output, ("real", "complex", "magnitude"))
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         lengths, n_channels = series.lengths, series.n_channels
         offsets = self._offsets(lengths // 2 + 1 if self.output == "magnitude" else lengths)
         out = np.empty(offsets[-1] * n_channels, complex if self.output == "complex" else float)
@@ -43,7 +43,7 @@ class Fourier(Coefficients):
                 else:
                     firsts = offsets[indices[start : start + step], None] * n_channels
                     out[firsts + np.arange(part[0].size)] = part.reshape(len(part), -1)
-        return Output.cut(out, offsets)
+        return Transformed.cut(out, offsets)
 
     def _spectrum(self, block: np.ndarray, width: int) -> np.ndarray:
         if self.output == "complex":

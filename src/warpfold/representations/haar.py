@@ -6,7 +6,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.haar import haar
-from warpfold.representations.base import Output, check_choice
+from warpfold.representations.base import Transformed, check_choice
 from warpfold.representations.coefficients import Coefficients, fit_width
 
 FACTORS = {"orthonormal": 0.5**0.5, "average": 0.5}
@@ -28,13 +28,13 @@ class Haar(Coefficients):
         super()._check_parameters()
         check_choice("norm", self.norm, FACTORS)
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         padded = _padded(series.lengths)
         offsets = self._offsets(padded)
         out, work = np.empty(offsets[-1] * series.n_channels), np.empty(2 * padded.max())
         factor = FACTORS[self.norm]
         haar(series.values, series.offsets, series.n_channels, factor, out, offsets, work)
-        return Output.cut(out, offsets)
+        return Transformed.cut(out, offsets)
 
     def _invert(self, block: np.ndarray) -> np.ndarray:
         # Coefficients of a series of another length than in training rebuild its padding too.

@@ -4,7 +4,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.samples import mean_and_deviation, z_scores
-from warpfold.representations.base import Output, Representation
+from warpfold.representations.base import Representation, Transformed
 from warpfold.representations.state import expect
 
 
@@ -17,10 +17,10 @@ class ZNormalize(Representation):
     def _fixes_width(self) -> bool:
         return False
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         out = np.empty(len(series.values))
         z_scores(series.values, series.offsets, series.n_channels, out)
-        return Output(out, series.offsets, series.equal_length)
+        return Transformed(out, series.offsets, series.equal_length)
 
 
 class ChannelScaler(Representation):
@@ -47,11 +47,11 @@ class ChannelScaler(Representation):
     def _fixes_width(self) -> bool:
         return False
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         values = series.block() if series.equal_length else series.values
         out = values - _spread(self.mean_, series)
         out /= _spread(np.where(self.scale_ > 0, self.scale_, np.inf), series)
-        return Output(out.reshape(-1), series.offsets, series.equal_length)
+        return Transformed(out.reshape(-1), series.offsets, series.equal_length)
 
     def _restore(self) -> None:
         expect(self.mean_, np.float64, (self.n_channels_in_,))

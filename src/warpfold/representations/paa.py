@@ -6,7 +6,7 @@ import numpy as np
 
 from warpfold.data import DataError, Series
 from warpfold.kernels.transforms.segments import segment_means
-from warpfold.representations.base import Output, Representation, check_choice, check_count
+from warpfold.representations.base import Representation, Transformed, check_choice, check_count
 
 REMAINDERS = ("share", "drop")
 
@@ -45,8 +45,8 @@ class PAA(Representation):
         check_count("n_segments", self.n_segments)
         check_choice("remainder", self.remainder, REMAINDERS)
 
-    def _apply(self, series: Series) -> Output:
-        return Output.of(average_segments(series, self.n_segments, self.remainder))
+    def _apply(self, series: Series) -> Transformed:
+        return Transformed.of(average_segments(series, self.n_segments, self.remainder))
 
 
 def average_segments(

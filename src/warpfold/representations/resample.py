@@ -7,7 +7,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.samples import interpolate
-from warpfold.representations.base import Output, Representation, check_count
+from warpfold.representations.base import Representation, Transformed, check_count
 
 
 class Resample(Representation):
@@ -32,8 +32,8 @@ class Resample(Representation):
     def _learn(self, series: Series) -> None:
         self.length_ = int(self.length or typical_length(series))
 
-    def _apply(self, series: Series) -> Output:
-        return Output.of(_interpolate(series, self.length_))
+    def _apply(self, series: Series) -> Transformed:
+        return Transformed.of(_interpolate(series, self.length_))
 
     def _restore(self) -> None:
         super()._restore()

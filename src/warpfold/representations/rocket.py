@@ -6,8 +6,8 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.features.convolution import TAPS
-from warpfold.kernels.features.lanes import vectors
 from warpfold.kernels.features.rocket import N_KERNELS, PEAKS, pool_rocket
+from warpfold.kernels.vector import vectors
 from warpfold.representations.base import check_count
 from warpfold.representations.convolution import (
     Bank,

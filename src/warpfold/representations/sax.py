@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.segments import symbolize
-from warpfold.representations.base import Output, Representation, check_choice, check_count
+from warpfold.representations.base import Representation, Transformed, check_choice, check_count
 from warpfold.representations.paa import REMAINDERS, average_segments, check_segments
 from warpfold.representations.resample import typical_length
 from warpfold.representations.state import expect
@@ -58,7 +58,7 @@ class SAX(Representation):
     def segment_means(self, X: Any) -> np.ndarray:
         """The z-normalised segment means that `transform` turns into symbols."""
         series = self._accept(X)
-        return Output.of(self._means(series)).like(X, series.n_channels)
+        return Transformed.of(self._means(series)).like(X, series.n_channels)
 
     def words(self, X: Any) -> np.ndarray:
         """Each word as text: letters a to z, then A to Z; numbers for a larger alphabet."""
@@ -95,11 +95,11 @@ class SAX(Representation):
     def _means(self, series: Series) -> np.ndarray:
         return average_segments(series, self.word_length_, self.remainder, normalize=True)
 
-    def _apply(self, series: Series) -> Output:
+    def _apply(self, series: Series) -> Transformed:
         means = self._means(series)
         symbols = means.view(np.int64)  # Each mean is read before its symbol replaces it.
         symbolize(means, self.breakpoints_, symbols)
-        return Output.of(symbols)
+        return Transformed.of(symbols)
 
     def _restore(self) -> None:
         super()._restore()

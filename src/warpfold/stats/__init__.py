@@ -1,7 +1,8 @@
 """Intervals, contingency tables, ROC, agreement, tests and sampling, for any predictions."""
 
+from warpfold.stats._roc import AucComparison, OperatingPoint, Roc, compare_auc, roc
 from warpfold.stats.agreement import Kappa, fleiss_kappa, kappa
-from warpfold.stats.curves import AucComparison, OperatingPoint, Roc, compare_auc, roc
+from warpfold.stats.confusion import Contingency, contingency
 from warpfold.stats.intervals import (
     bootstrap_interval,
     check_level,
@@ -22,7 +23,6 @@ from warpfold.stats.sampling import (
     systematic_sample,
 )
 from warpfold.stats.significance import holm, mcnemar
-from warpfold.stats.tables import Contingency, contingency
 
 __all__ = [
     "METRICS",

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from warpfold.stats.confusion import cross_counts
 from warpfold.stats.intervals import check_level, critical_value, proportion_interval
 from warpfold.stats.labels import check_few, check_lengths, encode
 from warpfold.stats.records import Estimate
-from warpfold.stats.tables import cross_counts
 
 BANDS = ((0.2, "poor"), (0.4, "fair"), (0.6, "moderate"), (0.8, "good"), (math.inf, "very good"))
 Weights = str | ArrayLike | None

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from warpfold.stats.auc import stratified_auc
 from warpfold.stats.labels import check_complete, check_lengths, encode, positive_index
-from warpfold.stats.placements import stratified_auc
 from warpfold.stats.tallies import error_tallies, label_tallies, probability_losses, ratio
 
 RATES = ("sensitivity", "specificity", "precision", "f1")

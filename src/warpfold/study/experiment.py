@@ -11,12 +11,11 @@ import numpy as np
 
 from warpfold import report, stats
 from warpfold.evaluation.choices import describe_choices, mean_curves
-from warpfold.evaluation.contenders import Contender
 from warpfold.evaluation.design import Design
-from warpfold.evaluation.outcome import Outcome
-from warpfold.evaluation.predictions import costs_frame, predictions_frame
+from warpfold.evaluation.named_models import NamedModel
+from warpfold.evaluation.outcome import Outcome, costs_frame, predictions_frame
 from warpfold.evaluation.problem import Problem
-from warpfold.models.specs import Spec
+from warpfold.models.catalogue.specs import Spec
 from warpfold.study.result import Result, from_predictions
 
 
@@ -43,7 +42,7 @@ class Settings:
 class Experiment:
     problem: Problem
     design: Design
-    contenders: list[Contender]
+    models: list[NamedModel]
     settings: Settings
 
     @classmethod
@@ -55,19 +54,19 @@ class Experiment:
         positive = None if task == "regression" else stats.positive_class(y, settings.positive)
         metric = stats.find_metric(settings.metric, task).name
         settings = replace(settings, task=task, metric=metric, positive=stats.plain(positive))
-        contenders = [
-            Contender.of(name, model, task, settings.seed, **_options(model, problem, settings))
+        built = [
+            NamedModel.of(name, model, task, settings.seed, **_options(model, problem, settings))
             for name, model in models.items()
         ]
-        return cls(problem, design, contenders, settings)
+        return cls(problem, design, built, settings)
 
     def result(
         self, outcomes: Mapping[str, Outcome], failures: Mapping[str, str], command: str
     ) -> Result:
         """Summarise the models that finished."""
         problem, splits, settings = self.problem, self.design.splits, self.settings
-        finished = [contender for contender in self.contenders if contender.name in outcomes]
-        outcomes = {contender.name: outcomes[contender.name] for contender in finished}
+        finished = [named for named in self.models if named.name in outcomes]
+        outcomes = {named.name: outcomes[named.name] for named in finished}
         result = from_predictions(
             predictions_frame(problem, splits, outcomes),
             name=problem.data.name,
@@ -79,7 +78,7 @@ class Experiment:
             n_train=splits[0].n_train if self.design.cv and len(splits) == 1 else None,
             command=command,
         )
-        recorded = {"models": [c.name for c in self.contenders], "cv": self.design.cv}
+        recorded = {"models": [c.name for c in self.models], "cv": self.design.cv}
         recorded |= {name: value for name, value in asdict(settings).items() if name != "seed"}
         return replace(
             result,
@@ -89,7 +88,7 @@ class Experiment:
             warnings=[*self._warnings(outcomes), *result.warnings],
             notes=[*problem.data.notes, *_notes(outcomes), *result.notes],
             failures=dict(failures),
-            descriptions={contender.name: contender.description for contender in finished},
+            descriptions={named.name: named.description for named in finished},
             tuning=[
                 report.TuningCurve(model=name, **curve)
                 for name, outcome in outcomes.items()
@@ -109,7 +108,7 @@ class Experiment:
         yield from self.design.warnings
         data = self.problem.data
         # Users' estimators get a data frame as it was given, gaps and all.
-        is_filled = data.table is None or sum(c.is_catalogue for c in self.contenders) > 1
+        is_filled = data.table is None or sum(c.is_catalogue for c in self.models) > 1
         if data.gaps and is_filled:
             yield f"Gaps in the series were filled by interpolation: {data.gaps:,} in all."
         for name, outcome in outcomes.items():

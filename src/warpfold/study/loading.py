@@ -11,10 +11,10 @@ import pandas as pd
 from warpfold import report, stats
 from warpfold.data import DataError
 from warpfold.data.writing import unescape
-from warpfold.evaluation.summary import summarize
 from warpfold.study.folder import FORMAT, FORMAT_VERSION
 from warpfold.study.result import TEXT_FIELDS, Result
 from warpfold.study.study_result import StudyResult
+from warpfold.summary import summarize
 
 TEXT_COLUMNS = ["dataset", "model", "id", "group", "recording", "truth", "prediction"]
 

@@ -1,19 +1,8 @@
 """What a result records so that its run can be repeated."""
 
-import platform
-import sys
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
-
-MODULES = ["warpfold", "numpy", "scipy", "pandas", "sklearn", "numba"]
-
-
-def versions() -> dict[str, str]:
-    """The versions of Python and of the libraries that this process has used."""
-    used = {name: sys.modules[name].__version__ for name in MODULES if name in sys.modules}
-    named = {name.replace("sklearn", "scikit-learn"): version for name, version in used.items()}
-    return named | {"python": platform.python_version()}
 
 
 def python_call(

@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from warpfold import report, stats
-from warpfold.evaluation.recordings import per_recording
-from warpfold.evaluation.summary import Summary, summarize
 from warpfold.study.folder import FORMAT, FORMAT_VERSION, write_folder
-from warpfold.study.provenance import versions
+from warpfold.summary import Summary, summarize
+from warpfold.summary.recordings import per_recording
+from warpfold.version import versions
 
 INTERRUPTED = "interrupted before it finished"
 # Stored in results.json under these names, which therefore must not change.

@@ -9,17 +9,16 @@ from itertools import groupby
 from typing import Any
 
 from warpfold.data import load_split
-from warpfold.evaluation.contenders import BASELINE
+from warpfold.evaluation.checkpoints import Checkpoints
 from warpfold.evaluation.design import cross_validation, given_split
-from warpfold.evaluation.folds import Trial, trials_of
+from warpfold.evaluation.jobs import Job, explain
+from warpfold.evaluation.named_models import BASELINE
 from warpfold.evaluation.outcome import Outcome
-from warpfold.evaluation.pooling import pool
-from warpfold.evaluation.problem import Problem
+from warpfold.evaluation.problem import Problem, pool
+from warpfold.evaluation.run import Trial, trials_of
 from warpfold.splits.plans import Plan
 from warpfold.study.experiment import Experiment, Settings
-from warpfold.study.pieces import Piece, explain
 from warpfold.study.result import Result
-from warpfold.study.store import Store
 
 DEFAULT_METRICS = {"classification": "accuracy", "regression": "rmse"}
 
@@ -33,14 +32,14 @@ class Worklist:
     resamples: int
     allow_shared_groups: bool
     reading: Mapping[str, Any]
-    store: Store
+    store: Checkpoints
     results: dict[str, Result] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     reused: int = 0
     # For each piece of an unfinished data set: its outcome, why it failed, or None until it is in.
-    _open: dict[Problem, tuple[Experiment, dict[Piece, Any]]] = field(default_factory=dict)
+    _open: dict[Problem, tuple[Experiment, dict[Job, Any]]] = field(default_factory=dict)
 
-    def pieces(self, sources: Mapping[str, tuple[Any, ...]]) -> Iterator[Piece]:
+    def pieces(self, sources: Mapping[str, tuple[Any, ...]]) -> Iterator[Job]:
         """The pieces that are not in the store."""
         for number, (name, source) in enumerate(sources.items(), 1):
             try:
@@ -57,14 +56,14 @@ class Worklist:
             if not missing:
                 self._summarise(experiment.problem)
 
-    def take(self, piece: Piece, outcome: Outcome | Exception) -> None:
+    def take(self, piece: Job, outcome: Outcome | Exception) -> None:
         _, outcomes = self._open[piece.problem]
         if isinstance(outcome, Outcome):
             self.store.save(piece, outcome)
             outcomes[piece] = outcome
         else:
             outcomes[piece] = reason = explain(outcome, piece)
-            where = f"{piece.problem.data.name} / {piece.contender.name}"
+            where = f"{piece.problem.data.name} / {piece.named.name}"
             self._fail(f"{where} / resample {piece.trials[0].split.repeat}", reason)
         if all(outcome is not None for outcome in outcomes.values()):
             self._summarise(piece.problem)
@@ -90,7 +89,7 @@ class Worklist:
     def _summarise(self, problem: Problem) -> None:
         experiment, outcomes = self._open.pop(problem)
         finished, failed = {}, {}
-        for name, own in groupby(outcomes.items(), key=lambda item: item[0].contender.name):
+        for name, own in groupby(outcomes.items(), key=lambda item: item[0].named.name):
             parts = [outcome for _, outcome in own]
             if reasons := [part for part in parts if isinstance(part, str)]:
                 failed[name] = reasons[0]
@@ -108,10 +107,10 @@ class Worklist:
         logging.getLogger("warpfold").warning("%s failed: %s", where, reason)
 
 
-def _pieces(experiment: Experiment, title: str) -> Iterator[Piece]:
+def _pieces(experiment: Experiment, title: str) -> Iterator[Job]:
     first, *others = [list(s) for _, s in groupby(experiment.design.splits, lambda s: s.repeat)]
     repeats = [trials_of(first), *([Trial(split) for split in splits] for splits in others)]
-    for contender in experiment.contenders:
+    for named in experiment.models:
         for repeat, trials in enumerate(repeats):
-            label = f"{title}: {contender.name}" + (f", resample {repeat}" if others else "")
-            yield Piece(label, experiment.problem, contender, trials)
+            label = f"{title}: {named.name}" + (f", resample {repeat}" if others else "")
+            yield Job(label, experiment.problem, named, trials)

@@ -5,26 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
-from warpfold.kernels.elastic.intrinsics import (
+from warpfold.kernels.elastic.lanes import Bank, Lanes, interleave
+from warpfold.kernels.rules import grow
+from warpfold.kernels.vector import (
+    VECTOR_BYTES,
     get,
+    item,
     lane_count,
     lane_max,
     lane_min,
     lane_numbers,
     lane_sum,
-    or_one,
-    put,
-)
-from warpfold.kernels.elastic.lanes import Bank, Lanes, interleave
-from warpfold.kernels.elastic.rules import grow
-from warpfold.kernels.vector import (
-    VECTOR_BYTES,
-    item,
     like,
     load,
     maximum,
     minimum,
+    or_one,
     pointer,
+    put,
     select,
     store,
 )

@@ -7,12 +7,11 @@ import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
 from warpfold.kernels.elastic.bounds import around, keogh, sum_rests
-from warpfold.kernels.elastic.intrinsics import lane_count, or_one
 from warpfold.kernels.elastic.lanes import Bank, Lanes, Space, carve, gather
-from warpfold.kernels.elastic.ranking import Pairs, Ranking, cutoff, offer
-from warpfold.kernels.elastic.rules import cost_of, distance_of, grow
 from warpfold.kernels.elastic.sweep import solve
-from warpfold.kernels.vector import item, pointer
+from warpfold.kernels.elastic.top_k import Pairs, TopK, cutoff, offer
+from warpfold.kernels.rules import cost_of, distance_of, grow
+from warpfold.kernels.vector import item, lane_count, or_one, pointer
 
 
 @inline
@@ -41,7 +40,7 @@ def evaluate(
     envelopes: Any,
     pairs: Pairs,
     are_ceilings: bool,
-    ranking: Ranking,
+    top_k: TopK,
 ) -> None:
     """Give each pair its exact distance, or infinity if that is past its cutoff, and rank it.
 
@@ -54,10 +53,10 @@ def evaluate(
         lanes.held_rows[lane] = lanes.held_columns[lane] = 0
     for pair in range(total):
         query, candidate = item(pairs.queries, pair), item(pairs.candidates, pair)
-        known, limit = item(pairs.distances, pair), cutoff(ranking, query, candidate)
+        known, limit = item(pairs.distances, pair), cutoff(top_k, query, candidate)
         pairs.distances[pair] = inf
         if are_ceilings:
-            known, limit = 0.0, min(limit, known * ranking.stretch)
+            known, limit = 0.0, min(limit, known * top_k.stretch)
         if known <= limit:
             n, m = item(queries.lengths, query), item(candidates.lengths, candidate)
             lanes.limits[seated] = cost_of(rule, limit, n, m)
@@ -84,10 +83,10 @@ def evaluate(
         gather(lanes, candidates.values, starts, lanes.widths, held, lanes.columns)
         if envelopes is not None:
             sum_rests(lanes)
-        solve(rule, lanes, ranking.stretch)
+        solve(rule, lanes, top_k.stretch)
         for lane in range(seated):
             done, cost = lanes.pairs[lane], np.float64(lanes.costs[lane])
             distance = distance_of(rule, cost, lanes.heights[lane], lanes.widths[lane])
             pairs.distances[done] = distance
-            offer(ranking, item(pairs.queries, done), item(pairs.candidates, done), distance)
+            offer(top_k, item(pairs.queries, done), item(pairs.candidates, done), distance)
         seated = 0

@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warpfold.kernels.compile import inline, inner
-from warpfold.kernels.elastic.intrinsics import (
+from warpfold.kernels.vector import (
+    VECTOR_BYTES,
     get,
     lane_count,
     or_one,
+    pointer,
     put,
     tile_length,
     transpose,
     zeros,
 )
-from warpfold.kernels.vector import VECTOR_BYTES, pointer
 
 # Spare samples around each buffer: strips overhang the matrix, and rules look one sample back.
 MARGIN = 8

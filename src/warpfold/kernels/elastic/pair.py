@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
-from warpfold.kernels.elastic.intrinsics import get, lane_min, or_one, put
 from warpfold.kernels.elastic.lanes import Lanes, Space, carve
-from warpfold.kernels.elastic.rules import cell, distance_of
 from warpfold.kernels.elastic.sweep import ROUNDING, Band, build_walls, fill, solve
-from warpfold.kernels.vector import item, like
+from warpfold.kernels.rules import cell, distance_of
+from warpfold.kernels.vector import get, item, lane_min, like, or_one, put
 
 
 @inline

@@ -6,8 +6,8 @@ import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
 from warpfold.kernels.elastic.bounds import outside
-from warpfold.kernels.elastic.ranking import Pairs, Ranking, offer
-from warpfold.kernels.elastic.rules import distance_of, grow
+from warpfold.kernels.elastic.top_k import Pairs, TopK, offer
+from warpfold.kernels.rules import distance_of, grow
 from warpfold.kernels.vector import VECTOR_BYTES, item, like, load, maximum, pointer, splat, store
 
 # Points as `(rows, None)`, or intervals as `(lows, highs)`.
@@ -68,7 +68,7 @@ def scan(rule: Any, low: np.ndarray, high: Any, x_low: np.ndarray, x_high: Any, 
 
 
 @kernel
-def settle(rule: Any, queries: Any, candidates: Any, pairs: Pairs, ranking: Ranking) -> None:
+def settle(rule: Any, queries: Any, candidates: Any, pairs: Pairs, top_k: TopK) -> None:
     """Rank pairs of rows by the distance that `scan` would give them, four sums at a time."""
     last, size = len(pairs.queries) - 1, queries.shape[1]
     for p in range(0, last + 1, 4):
@@ -81,7 +81,7 @@ def settle(rule: Any, queries: Any, candidates: Any, pairs: Pairs, ranking: Rank
             c, d = grow(rule, c, y[1][at] - y[0][at]), grow(rule, d, z[1][at] - z[0][at])
         for pair in range(p, s + 1):
             distance = distance_of(rule, (a, b, c, d)[pair - p], 0, 0)
-            offer(ranking, pairs.queries[pair], pairs.candidates[pair], distance)
+            offer(top_k, pairs.queries[pair], pairs.candidates[pair], distance)
 
 
 @inline

@@ -4,10 +4,9 @@ from math import inf, isnan
 from typing import Any, NamedTuple
 
 from warpfold.kernels.compile import inline, inner
-from warpfold.kernels.elastic.intrinsics import get, lane_count, least, put
 from warpfold.kernels.elastic.lanes import Lanes
-from warpfold.kernels.elastic.rules import cell, term, toll
-from warpfold.kernels.vector import bits, like, maximum, select
+from warpfold.kernels.rules import cell, term, toll
+from warpfold.kernels.vector import bits, get, lane_count, least, like, maximum, put, select
 
 STRIP = 4
 # Float64 sums of millions of steps, in any order, differ by less than this factor.

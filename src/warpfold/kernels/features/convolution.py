@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from warpfold.kernels.compile import inner, kernel
-from warpfold.kernels.features.lanes import LANES
-from warpfold.kernels.vector import item, load, multiply_add, splat, store
+from warpfold.kernels.vector import LANES, item, load, multiply_add, splat, store
 
 TAPS = 9
 

@@ -6,8 +6,17 @@ import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
 from warpfold.kernels.features.convolution import TAPS, mix
-from warpfold.kernels.features.lanes import LANES
-from warpfold.kernels.vector import item, like, load, maximum, minimum, multiply_add, select, store
+from warpfold.kernels.vector import (
+    LANES,
+    item,
+    like,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    select,
+    store,
+)
 
 RIVALS = 8
 

@@ -7,17 +7,21 @@ import numpy as np
 
 from warpfold.kernels.compile import inline, inner, kernel
 from warpfold.kernels.features.convolution import TAPS, mix
-from warpfold.kernels.features.lanes import LANES, as_float, divide, no_counts, tally
 from warpfold.kernels.vector import (
+    LANES,
+    as_float,
     bits,
+    divide,
     item,
     like,
     load,
     maximum,
     multiply_add,
+    no_counts,
     select,
     splat,
     store,
+    tally,
 )
 
 # Each kernel has the weight 2 at three taps, and -1 at the other six.

@@ -1,0 +1,89 @@
+"""Finding data sets on disk, and their training and test train_and_test, by name."""
+
+import re
+from pathlib import Path
+
+from warpfold.data.errors import DataError, listing
+from warpfold.data.formats.files import (
+    NOT_DATA,
+    TABLES,
+    check_exists,
+    list_files,
+    stem_of,
+    suffix_of,
+)
+
+_HALF = re.compile(r"(?:^|[_\-. ])(train|test)(?:ing)?$", re.IGNORECASE)
+# Where a data set comes in several formats, the first of these is read.
+_FORMATS = [".tsv", ".ts", ".csv", ".txt", ".arff", ".npz"]
+
+
+def dataset_name(path: str | Path) -> str:
+    """A file's or folder's name, without its extension and any _TRAIN or _TEST."""
+    path = Path(path).absolute()
+    return _HALF.sub("", _bare_name(path)) or path.parent.name or "data"
+
+
+def find_datasets(root: str | Path) -> list[Path]:
+    """The files and folders in `root` that hold a data set, by name; see also `partner`."""
+    root = Path(root)
+    check_exists(root)
+    if not root.is_dir():
+        return [root]
+    found: dict[str, Path] = {}
+    entries = _entries(root)
+    trained = {dataset_name(path) for path in entries if _half(path) == "train"}
+    for path in entries:
+        paired = _half(path) == "test" and dataset_name(path) in trained
+        if not paired and (path.is_file() or list_files(path, TABLES | {*_FORMATS})):
+            found.setdefault(dataset_name(path), path)
+    if not found:
+        raise DataError(f"{root} holds no data sets: files, or folders with _TRAIN and _TEST files")
+    return [found[name] for name in sorted(found)]
+
+
+def partner(path: Path) -> Path | None:
+    """The _TEST file or folder that lies beside a _TRAIN one."""
+    tests = [
+        other
+        for other in (_entries(path.parent) if _half(path) == "train" else [])
+        if _half(other) == "test" and dataset_name(other) == dataset_name(path)
+    ]
+    return min(tests, key=lambda other: suffix_of(other) != suffix_of(path), default=None)
+
+
+def train_and_test(path: Path) -> list[Path]:
+    """The training and test parts that a folder holds; for anything else, the path alone."""
+    if not path.is_dir():
+        return [path]
+    entries = _entries(path)
+    trains = [entry for entry in entries if _half(entry) == "train"]
+    own = [entry for entry in trains if dataset_name(entry) == dataset_name(path)] or trains
+    if len(names := {dataset_name(entry) for entry in own}) > 1:
+        raise DataError(f"{path} holds several data sets ({listing(sorted(names))}); name one file")
+    if own and (test := partner(own[0])):
+        return [own[0], test]
+    # A folder named train, with no test beside it, may be a class.
+    if own and own[0].is_file():
+        return own[:1]
+    return entries if len(entries) == 1 and suffix_of(entries[0]) not in TABLES else [path]
+
+
+def _entries(root: Path) -> list[Path]:
+    def rank(path: Path) -> tuple[int, str]:
+        suffix = suffix_of(path)
+        return _FORMATS.index(suffix) if suffix in _FORMATS else len(_FORMATS), path.name
+
+    visible = [path for path in root.iterdir() if not NOT_DATA.fullmatch(path.name)]
+    known = TABLES | {*_FORMATS, ".train", ".test"}
+    return sorted((path for path in visible if suffix_of(path) in known or path.is_dir()), key=rank)
+
+
+def _bare_name(path: Path) -> str:
+    whole = path.is_dir() or suffix_of(path) in (".train", ".test")
+    return path.name.removesuffix(".gz") if whole else stem_of(path)
+
+
+def _half(path: Path) -> str | None:
+    match = _HALF.search(_bare_name(path))
+    return match[1].lower() if match else None

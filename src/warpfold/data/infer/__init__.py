@@ -1,0 +1,1 @@
+"""Guessing how a source is laid out."""

@@ -1,0 +1,1 @@
+"""Channels, time steps, gaps and windows."""

@@ -1,0 +1,92 @@
+"""Candidates prepared for exact search: what is asked of them, and how queries are shared out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from warpfold.data import Series
+from warpfold.kernels.elastic.sweep import ROUNDING
+from warpfold.kernels.elastic.top_k import TopK, empty_lists
+from warpfold.kernels.threads import run
+
+# A batch of queries keeps a few numbers for each candidate, and a few copies of itself.
+BATCH_PAIRS = 2**19
+BATCH_VALUES = 2**16
+FEWEST_QUERIES = 16
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which neighbours to find: the `k` nearest, then the `depth` nearest in each class."""
+
+    k: int
+    depth: int = 0
+    classes: np.ndarray | None = None  # of the candidates, from 0
+    groups: np.ndarray | None = None  # of the candidates
+    barred: np.ndarray | None = None  # for each query, a group to pass over
+    winner_only: bool = False  # with k=1 and no depth, distances may be left out
+
+    def top_k(self, n_queries: int, n_candidates: int) -> TopK:
+        def numbers(given: np.ndarray | None, count: int, default: int) -> np.ndarray:
+            return np.full(count, default) if given is None else np.array(given, np.int64)
+
+        classes = numbers(self.classes, n_candidates, 0)
+        size = self.k + (self.depth * (int(classes.max()) + 1) if self.depth else 0)
+        return TopK(
+            *empty_lists(n_queries, size),
+            int(self.k),
+            int(self.depth),
+            classes,
+            numbers(self.groups, n_candidates, 0),
+            numbers(self.barred, n_queries, -1),
+            np.full(n_queries, np.inf),
+            np.zeros(n_queries),
+            ROUNDING,
+        )
+
+
+def rows_of(top_k: TopK, rows: slice) -> TopK:
+    """The part of the lists for some queries, sharing its memory."""
+    names = ("distances", "indices", "barred", "ceilings", "slack")
+    return top_k._replace(**{name: getattr(top_k, name)[rows] for name in names})
+
+
+class Index:
+    """Candidates under one distance. Threads may share it."""
+
+    def __init__(self, candidates: Series) -> None:
+        self.candidates = candidates
+
+    def matrix(self, queries: Series, n_jobs: int | None) -> np.ndarray:
+        """Every distance, with a row for each query."""
+        raise NotImplementedError
+
+    def searcher(self, queries: Series, winner_only: bool) -> Callable[[slice, TopK], object]:
+        """A function that fills the lists of a slice of these queries."""
+        raise NotImplementedError
+
+    def nearest(
+        self, queries: Series, wanted: Wanted, n_jobs: int | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Distances and indices, laid out as in `TopK`. Empty places hold `NOBODY`."""
+        top_k = wanted.top_k(len(queries), len(self.candidates))
+        search = self.searcher(queries, wanted.winner_only)
+        self.in_batches(lambda rows: search(rows, rows_of(top_k, rows)), queries, n_jobs)
+        return top_k.distances, top_k.indices
+
+    def in_batches(
+        self, work: Callable[[slice], object], queries: Series, n_jobs: int | None
+    ) -> None:
+        total, n_threads = len(queries), effective_n_jobs(n_jobs)
+        size = min(BATCH_PAIRS // len(self.candidates), BATCH_VALUES * total // len(queries.values))
+        if n_threads > 1:
+            size = min(size, total // (8 * n_threads))
+        size = max(size, min(FEWEST_QUERIES, -(-total // n_threads)))
+
+        def batches(start: int, stop: int) -> None:
+            for batch in range(start, stop):
+                work(slice(batch * size, min(total, batch * size + size)))
+
+        run(batches, -(-total // size), n_jobs)

@@ -1,0 +1,60 @@
+"""A study's finished pieces on disk, each under a digest of everything that decides it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import joblib
+import numpy as np
+
+from warpfold.data import whole_file
+from warpfold.evaluation.fingerprint import fingerprint
+from warpfold.evaluation.jobs import Job
+from warpfold.evaluation.outcome import Outcome
+from warpfold.version import versions
+
+PIECE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """The pieces in a study's folder. With no folder, nothing is kept."""
+
+    out: Path | None
+
+    def has_pieces(self) -> bool:
+        return self.out is not None and any(self.out.glob("pieces/*.piece.npz"))
+
+    def path(self, piece: Job) -> Path | None:
+        if self.out is None:
+            return None
+        trials = [(t.split.test, t.split.chosen, t.n_seen, t.n_rechecked) for t in piece.trials]
+        model = fingerprint(piece.named.estimator)
+        code = [PIECE_VERSION, versions()["warpfold"], versions()["scikit-learn"]]
+        key = joblib.hash([piece.problem.digest, piece.problem.task, model, trials, code], "sha1")
+        return self.out / "pieces" / f"{key}.piece.npz"
+
+    def load(self, piece: Job) -> Outcome | None:
+        """The stored outcome, or None if there is none or it is damaged."""
+        if (path := self.path(piece)) is None:
+            return None
+        try:
+            with path.open("rb") as file:
+                arrays = dict(np.load(file, allow_pickle=False))
+            return Outcome(**json.loads(arrays.pop("lists").tobytes()), **arrays)
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+            return None
+
+    def save(self, piece: Job, outcome: Outcome) -> None:
+        if (path := self.path(piece)) is None:
+            return
+        arrays: dict[str, Any] = {
+            name: x for name, x in vars(outcome).items() if isinstance(x, np.ndarray)
+        }
+        lists = json.dumps({name: x for name, x in vars(outcome).items() if name not in arrays})
+        with whole_file(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, lists=np.frombuffer(lists.encode(), "u1"), **arrays)

@@ -1,0 +1,70 @@
+"""Pieces of work, and running them here or on a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from warpfold.evaluation.named_models import NamedModel
+from warpfold.evaluation.outcome import Outcome
+from warpfold.evaluation.problem import Problem
+from warpfold.evaluation.run import Trial, run_trials
+
+# Told what is running, and the share of it that is done.
+Progress = Callable[[str, float], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One model on some splits of one data set."""
+
+    label: str
+    problem: Problem
+    named: NamedModel
+    trials: list[Trial]
+
+    def task(self) -> Callable[..., Outcome]:
+        """The work as a function of the problem, which travels to workers on its own."""
+        return partial(run_trials, named=self.named, trials=self.trials)
+
+
+Finished = Generator[tuple[Job, Outcome | Exception], None, None]
+
+
+def run_jobs(
+    jobs: Iterable[Job], scheduler: Any, n_jobs: int | None, progress: Progress | None
+) -> Finished:
+    """Each job with its outcome or its error, as it finishes. `jobs` is read as needed."""
+    if n_jobs == 0:
+        raise ValueError("n_jobs=0 (--jobs 0) leaves no core; give a number, or -1 for all")
+    progress = progress or (lambda label, share: None)
+    if scheduler is not None:
+        from warpfold.evaluation.cluster import run_on_cluster
+
+        yield from run_on_cluster(jobs, scheduler, progress)
+        return
+    for job in jobs:
+        progress(job.label, 0)
+        outcome: Outcome | Exception
+        try:
+            tell = partial(progress, job.label)
+            outcome = job.task()(job.problem, n_jobs=n_jobs, progress=tell)
+        except Exception as error:
+            outcome = error
+        yield job, outcome
+
+
+def explain(error: Exception, job: Job | None = None) -> str:
+    """An error as one line, with the likely way out for an estimator that expects a table."""
+    text = " ".join(str(error).split())
+    text = text if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {text}"
+    if job is None or job.named.is_catalogue or not isinstance(error, ValueError):
+        return text
+    series = job.problem.data.series
+    if not series.equal_length and job.problem.data.table is None:
+        return f"{text} (The series differ in length; if it needs one, put wf.Resample() first.)"
+    if series.n_channels > 1:
+        return f"{text} (X is 3-D; if it needs a table, put wf.Quant() or wf.MiniRocket() first.)"
+    return text

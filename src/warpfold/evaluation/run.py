@@ -1,0 +1,205 @@
+"""Running one model over splits: the same code locally and on a cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from warpfold.evaluation import clock
+from warpfold.evaluation.choices import choices_of
+from warpfold.evaluation.cores import one_library_thread, side_by_side
+from warpfold.evaluation.named_models import NamedModel
+from warpfold.evaluation.outcome import Outcome
+from warpfold.evaluation.problem import Problem
+from warpfold.kernels import threads
+from warpfold.models.out_of_fold import predict_with_proba, shared_neighbors
+from warpfold.splits import Split, fit_with_groups
+
+# Up to these sizes, our models' fits run side by side. Above them that would multiply memory,
+# and one fit's kernels fill the cores.
+FEW_SERIES = 1000
+FEW_SAMPLES = 500_000
+SAMPLED_SPLITS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A split, with how many series are predicted again for the training error and for ties."""
+
+    split: Split
+    n_seen: int = 0
+    n_rechecked: int = 0
+
+    @property
+    def seen(self) -> np.ndarray:
+        """The training series that are predicted."""
+        return _sample(self.split.train, self.n_seen) if self.n_seen else np.zeros(0, int)
+
+
+def trials_of(splits: Sequence[Split]) -> list[Trial]:
+    """Spread the extra predictions over the first splits, at about a quarter of the test work."""
+    sampled = min(len(splits), SAMPLED_SPLITS)
+    tested = sum(len(split.test) for split in splits if split.repeat == splits[0].repeat)
+    n_seen = min(max(tested // 5, 50), 1000) // sampled
+    n_rechecked = min(max(tested // 20, 20), 200) // sampled
+    return [Trial(split, n_seen, n_rechecked) for split in splits[:sampled]] + [
+        Trial(split) for split in splits[sampled:]
+    ]
+
+
+def run_trials(
+    problem: Problem,
+    named: NamedModel,
+    trials: Sequence[Trial],
+    n_jobs: int | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Outcome:
+    """Fit and test on each split. The outcome does not depend on `n_jobs`."""
+    if named.is_baseline:
+        return _baseline(problem, trials)
+    cores = effective_n_jobs(n_jobs)
+    with one_library_thread():
+        with threads.watch(lambda done, total: progress(done / total)):
+            outcome = _from_one_search(problem, named, trials, cores)
+        if outcome:
+            return outcome
+        series = problem.data.series
+        is_large = len(series) > FEW_SERIES or series.values.size > FEW_SAMPLES
+        abreast = 1 if is_large and named.is_threaded else min(cores, len(trials))
+        refit = partial(_refit, problem, named, cores // abreast)
+        return Outcome.join(side_by_side(refit, trials, abreast, progress))
+
+
+def _baseline(problem: Problem, trials: Sequence[Trial]) -> Outcome:
+    """What refitting it would give, without the cost of an estimator for each split."""
+    began = clock.now()
+    counts = np.array([problem.counts_in(trial.split) for trial in trials])
+    if problem.task == "regression":
+        answers = np.array([problem.truth[trial.split.train].mean() for trial in trials])
+    else:
+        answers = counts.argmax(axis=1)
+    seen = [trial.seen for trial in trials]
+    sizes = [len(trial.split.test) for trial in trials]
+    return Outcome(
+        prediction=np.repeat(answers, sizes),
+        scores=np.repeat(counts / counts.sum(axis=1, keepdims=True), sizes, axis=0),
+        train_truth=problem.truth[np.concatenate(seen)],
+        train_prediction=np.repeat(answers, [len(own) for own in seen]),
+        tied=np.zeros(0, bool),
+        fit_seconds=[clock.since(began) / len(trials)] * len(trials),
+        predict_seconds=[0.0] * len(trials),
+    )
+
+
+def _from_one_search(
+    problem: Problem, named: NamedModel, trials: Sequence[Trial], n_jobs: int
+) -> Outcome | None:
+    """A fixed k-NN's outcome, where comparing all pairs once is less work than refitting."""
+    n = len(problem.data)
+    if sum(len(trial.split.test) * (n - len(trial.split.test)) for trial in trials) < 0.6 * n * n:
+        return None
+    began = clock.now()
+    X = problem.inputs(named)
+    shared = shared_neighbors(named.build(n_jobs), X, problem.truth, problem.units)
+    if shared is None:
+        return None
+    predictions, scores = zip(*(_look_up(problem, shared, t.split) for t in trials), strict=True)
+    seconds = clock.since(began) / len(trials)
+    recalled, tied = [problem.truth[:0]], [np.zeros(0, bool)]
+    for trial, prediction in zip(trials, predictions, strict=True):
+        if trial.n_seen:
+            # The shared search leaves each series out of its own list, so these are searched anew.
+            model = _fit(problem, named, trial.split.train, n_jobs)
+            recalled.append(_recall(problem, named, model, trial.seen))
+            tied.append(_tied(problem, named, n_jobs, trial, prediction))
+    return Outcome(
+        prediction=np.concatenate(predictions),
+        scores=np.concatenate(scores),
+        train_truth=problem.truth[np.concatenate([trial.seen for trial in trials])],
+        train_prediction=np.concatenate(recalled),
+        tied=np.concatenate(tied),
+        fit_seconds=[0.0] * len(trials),
+        predict_seconds=[seconds] * len(trials),
+    )
+
+
+def _look_up(problem: Problem, shared: Any, split: Split) -> tuple[np.ndarray, np.ndarray]:
+    prediction, proba = shared.predict(split.train, split.test)
+    known = np.flatnonzero(problem.counts_in(split))
+    return prediction, problem.align(proba, known, len(prediction))
+
+
+def _refit(problem: Problem, named: NamedModel, n_jobs: int, trial: Trial) -> Outcome:
+    train, test = trial.split.train, trial.split.test
+    began = clock.now()
+    model = _fit(problem, named, train, n_jobs)
+    fit_seconds, began = clock.since(began), clock.now()
+    prediction, scores = _predict(model, problem.inputs(named, test), problem)
+    seconds, prediction = clock.since(began), problem.encode(prediction)
+    seen = trial.seen
+    choices, tuning = choices_of(model)
+    known = np.flatnonzero(problem.counts_in(trial.split))
+    if scores is not None and hasattr(model, "classes_"):
+        known = problem.encode(model.classes_)
+    return Outcome(
+        prediction=prediction,
+        scores=problem.align(scores, known, len(test)),
+        train_truth=problem.truth[seen],
+        train_prediction=_recall(problem, named, model, seen),
+        tied=_tied(problem, named, n_jobs, trial, prediction),
+        fit_seconds=[fit_seconds],
+        predict_seconds=[seconds],
+        choices=[choices],
+        tuning=tuning,
+        notes=model.notes(problem.data.series) if named.is_catalogue and len(seen) else [],
+    )
+
+
+def _fit(problem: Problem, named: NamedModel, train: np.ndarray, n_jobs: int) -> Any:
+    X, y = problem.inputs(named, train), problem.target[train]
+    return fit_with_groups(named.build(n_jobs), X, y, problem.groups_in(train))
+
+
+def _predict(model: Any, X: Any, problem: Problem) -> tuple[np.ndarray, np.ndarray | None]:
+    if problem.task == "regression":
+        return model.predict(X), None
+    prediction, scores = predict_with_proba(model, X)
+    if scores is None and hasattr(model, "decision_function") and not _scores_pairs(model):
+        scores = np.asarray(model.decision_function(X))
+        scores = np.c_[-scores, scores] if scores.ndim == 1 else scores
+    return prediction, scores
+
+
+def _scores_pairs(model: Any) -> bool:
+    """A one-against-one SVM has a column per pair of classes: for three, as many as classes."""
+    parameters = model.get_params() if hasattr(model, "get_params") else {}
+    shapes = [value for name, value in parameters.items() if name.endswith("function_shape")]
+    return "ovo" in shapes and len(model.classes_) > 2
+
+
+def _recall(problem: Problem, named: NamedModel, model: Any, seen: np.ndarray) -> np.ndarray:
+    return problem.encode(model.predict(problem.inputs(named, seen)) if len(seen) else [])
+
+
+def _tied(
+    problem: Problem, named: NamedModel, n_jobs: int, trial: Trial, prediction: np.ndarray
+) -> np.ndarray:
+    """Equal distances go to the earlier training series, so reversing them exposes ties."""
+    rows = _sample(np.arange(len(prediction)), trial.n_rechecked)
+    applies = len(rows) and problem.task == "classification"
+    if not applies or not named.is_fixed_neighbors(problem.data.series):
+        return np.zeros(0, bool)
+    model = _fit(problem, named, trial.split.train[::-1], n_jobs)
+    again = model.predict(problem.inputs(named, trial.split.test[rows]))
+    return problem.encode(again) != prediction[rows]
+
+
+def _sample(indices: np.ndarray, size: int) -> np.ndarray:
+    if not 0 < size < len(indices):
+        return indices[:size]
+    return np.sort(np.random.default_rng(len(indices)).choice(indices, size, replace=False))

@@ -1,0 +1,204 @@
+"""Extremely randomised trees (Geurts et al. 2006), trying a bundle of features at a time.
+
+A tree is three arrays. An inner node sends a row to `child`, or to `child + 1` if its `feature`
+exceeds `value`. A leaf has the feature -1, and its prediction in `value`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warpfold.kernels.compile import inline, inner, kernel
+from warpfold.kernels.vector import (
+    BUNDLE,
+    as_float,
+    bits,
+    divide,
+    item,
+    like,
+    load_bundle,
+    look_up,
+    maximum,
+    minimum,
+    no_counts,
+    select,
+    store,
+    tally,
+)
+
+
+class TrainingSet(NamedTuple):
+    """What all trees of a forest learn from."""
+
+    bundles: np.ndarray  # float32 (n_bundles, n_rows, BUNDLE)
+    targets: np.ndarray  # float64; class numbers if `classify`
+    classify: bool
+    n_tries: int  # Bundles tried at each node.
+    n_log_n: np.ndarray  # float32, for n from 0 to n_rows
+    uniform: np.ndarray  # float32 random numbers in [0, 1)
+
+
+class Workspace(NamedTuple):
+    """Scratch space for one tree of n rows."""
+
+    state: np.ndarray  # uint64 (1,): the seed
+    rows: np.ndarray  # int64 (n,): the rows to learn from, sorted by target
+    spare: np.ndarray  # int64 (n,)
+    spans: np.ndarray  # int64 (2 * n, 2): each node's part of `rows`
+    pending: np.ndarray  # int64 (n,)
+    order: np.ndarray  # int64: every bundle once
+    best: np.ndarray  # float32 (3, BUNDLE): each lane's best score, threshold and bundle
+
+
+@kernel
+def grow(training: TrainingSet, space: Workspace, feature: Any, value: Any, child: Any) -> int:
+    """Grow a tree until its leaves are pure, and return its number of nodes."""
+    rows, spans, pending, targets = space.rows, space.spans, space.pending, training.targets
+    spans[0, 0], spans[0, 1], pending[0] = 0, len(rows), 0
+    n_nodes = n_pending = 1
+    while n_pending:
+        n_pending -= 1
+        node = pending[n_pending]
+        start, stop = spans[node, 0], spans[node, 1]
+        lane = -1
+        if targets[rows[start]] != targets[rows[stop - 1]]:
+            lane = _search(training, space, start, stop)
+        if lane < 0:
+            # Equal rows with unequal targets: across trees, a random one gives the average.
+            feature[node], child[node] = -1, 0
+            value[node] = targets[rows[start + _below(space.state, stop - start)]]
+            continue
+        threshold, bundle = space.best[1, lane], int(space.best[2, lane])
+        middle = _partition(training.bundles, bundle, lane, threshold, space, start, stop)
+        feature[node], value[node], child[node] = bundle * BUNDLE + lane, threshold, n_nodes
+        spans[n_nodes, 0], spans[n_nodes, 1] = start, middle
+        spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, stop
+        pending[n_pending], pending[n_pending + 1] = n_nodes, n_nodes + 1
+        n_nodes, n_pending = n_nodes + 2, n_pending + 2
+    return n_nodes
+
+
+@inline
+def _below(state: np.ndarray, bound: int) -> Any:
+    """A random number below `bound`, from the high bits of a linear congruential generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(state[0] >> np.uint64(33)) * bound >> 31
+
+
+@inline
+def _random_bundle(uniform: np.ndarray, state: np.ndarray) -> Any:
+    return load_bundle(uniform, _below(state, len(uniform) - BUNDLE))
+
+
+@inner
+def _search(training: TrainingSet, space: Workspace, start: int, stop: int) -> int:
+    """Try a random threshold on random features; return the best lane of `space.best`, or -1."""
+    bundles, rows, order = training.bundles, space.rows, space.order
+    hopeless = like(load_bundle(bundles, 0), -np.inf)
+    best = best_threshold = best_bundle = hopeless
+    for tried in range(len(order)):
+        if tried >= training.n_tries and bits(best > hopeless):
+            break
+        pick = tried + _below(space.state, len(order) - tried)
+        bundle = order[pick]
+        order[pick], order[tried] = order[tried], bundle
+        origin = bundle * bundles.shape[1] * BUNDLE
+        low = high = load_bundle(bundles, origin + item(rows, start) * BUNDLE)
+        for position in range(start + 1, stop):
+            values = load_bundle(bundles, origin + item(rows, position) * BUNDLE)
+            low, high = minimum(low, values), maximum(high, values)
+        threshold = low + (high - low) * _random_bundle(training.uniform, space.state)
+        threshold = select(threshold < high, threshold, low)
+        if training.classify:
+            score = _purity(training, rows, start, stop, origin, threshold)
+        else:
+            score = _explained(training, rows, start, stop, origin, threshold)
+        # Ties are common in small nodes, and would all go to the first lane.
+        score = score + _random_bundle(training.uniform, space.state) * like(score, 1e-4)
+        better = (low < high) & (score > best)
+        best, best_threshold = (
+            select(better, score, best),
+            select(better, threshold, best_threshold),
+        )
+        best_bundle = select(better, like(score, bundle), best_bundle)
+    store(space.best, 0, best)
+    store(space.best, BUNDLE, best_threshold)
+    store(space.best, 2 * BUNDLE, best_bundle)
+    winner = 0
+    for lane in range(BUNDLE):
+        if space.best[0, lane] > space.best[0, winner]:
+            winner = lane
+    return winner if bits(best > hopeless) else -1
+
+
+@inline
+def _purity(
+    training: TrainingSet, rows: Any, start: int, stop: int, origin: int, threshold: Any
+) -> Any:
+    """Minus the entropy of the classes on both sides, weighted by their sizes."""
+    score, n_right = like(threshold, 0), no_counts(threshold)
+    position = start
+    while position < stop:
+        first, label, right = (
+            position,
+            item(training.targets, item(rows, position)),
+            no_counts(score),
+        )
+        while position < stop and item(training.targets, item(rows, position)) == label:
+            values = load_bundle(training.bundles, origin + item(rows, position) * BUNDLE)
+            right = tally(right, values > threshold)
+            position += 1
+        n_right = n_right + right
+        if position > first + 1:
+            score = score + _both_sides(training.n_log_n, right, position - first)
+    return score - _both_sides(training.n_log_n, n_right, stop - start)
+
+
+@inline
+def _both_sides(n_log_n: np.ndarray, right: Any, total: int) -> Any:
+    return look_up(n_log_n, right) + look_up(n_log_n, like(right, total) - right)
+
+
+@inline
+def _explained(training: Any, rows: Any, start: int, stop: int, origin: int, threshold: Any) -> Any:
+    """The sum of squares between both sides, in units of the node's range of targets."""
+    lowest = training.targets[rows[start]]
+    scale = 1 / (training.targets[rows[stop - 1]] - lowest)
+    zero = like(threshold, 0)
+    right, counts, total = zero, no_counts(zero), 0.0
+    for position in range(start, stop):
+        row = item(rows, position)
+        target = (item(training.targets, row) - lowest) * scale
+        above = load_bundle(training.bundles, origin + row * BUNDLE) > threshold
+        right, counts = right + select(above, like(zero, target), zero), tally(counts, above)
+        total += target
+    n, n_right = like(zero, stop - start), as_float(counts)
+    excess = right - n_right * like(zero, total / (stop - start))
+    return divide(excess * excess * n, n_right * (n - n_right))
+
+
+@inner
+def _partition(
+    bundles: Any, bundle: int, lane: int, threshold: float, space: Any, start: int, stop: int
+) -> int:
+    """Move the rows above the threshold to the end, keeping both parts sorted by target."""
+    rows, middle, n_right = space.rows, start, 0
+    for position in range(start, stop):
+        row = rows[position]
+        above = bundles[bundle, row, lane] > threshold
+        rows[middle] = space.spare[n_right] = row
+        middle, n_right = middle + 1 - above, n_right + above
+    for position in range(n_right):
+        rows[middle + position] = space.spare[position]
+    return middle
+
+
+@kernel
+def descend(X: np.ndarray, roots: Any, feature: Any, value: Any, child: Any, out: Any) -> None:
+    """Write each tree's prediction for each row of X to `out[row, tree]`."""
+    for tree in range(len(roots)):
+        for row in range(len(X)):
+            node = roots[tree]
+            while feature[node] >= 0:
+                node = child[node] + (X[row, feature[node]] > value[node])
+            out[row, tree] = value[node]

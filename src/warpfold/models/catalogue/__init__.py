@@ -1,0 +1,1 @@
+"""The named models: their entries, specs and tuning."""

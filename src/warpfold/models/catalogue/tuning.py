@@ -1,0 +1,101 @@
+"""Choosing among a model's options, and its band, on training series alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from warpfold import stats
+from warpfold.data import Series
+from warpfold.models.catalogue.entries import Options
+from warpfold.models.catalogue.specs import Spec
+from warpfold.models.neighbors.dtw_cv import DTWClassifierCV
+from warpfold.models.out_of_fold import OutOfFold, Predictions
+from warpfold.splits import inner_splits
+
+REGRESSION_WINDOWS = (0.0, 0.02, 0.05, 0.1, 0.2, 1.0)
+
+
+@dataclass
+class Choice:
+    """All the `options` to build with, those of them that were `chosen`, and a curve for each."""
+
+    options: Options
+    chosen: Options = field(default_factory=dict)
+    curves: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """Tunes by five-fold cross-validation. Of equally good values, the first listed wins."""
+
+    build: Callable[[Options], Any]
+    series: Series
+    y: np.ndarray
+    groups: Any
+    metric: stats.Metric
+    positive: Any
+    seed: Any
+    n_jobs: int | None
+
+    def choose(self, spec: Spec) -> Choice:
+        candidates, bands = spec.candidates(), {}
+        tuned = [name for name, values in spec.options.items() if len(values) > 1]
+        if spec.learns_band and self.metric.task == "regression":
+            candidates = [c | {"window": w} for c in candidates for w in REGRESSION_WINDOWS]
+            tuned.append("window")
+        elif spec.learns_band:
+            # The band is learned for one neighbour, so every k shares it.
+            bands = {cost: self._learn_band(cost) for cost in {c["cost"] for c in candidates}}
+            candidates = [c | {"radius": bands[c["cost"]].radius_} for c in candidates]
+        choice = self._search(candidates, tuned) if tuned else Choice(candidates[0])
+        if bands:
+            accuracies = bands[choice.options["cost"]].loo_accuracy_
+            choice.chosen["radius"] = int(choice.options["radius"])
+            choice.curves.append(_curve("radius", dict(enumerate(accuracies)), "accuracy"))
+        return choice
+
+    def _learn_band(self, cost: str) -> DTWClassifierCV:
+        model = DTWClassifierCV(cost=cost, n_jobs=self.n_jobs)
+        return model.fit(self.series, self.y, groups=self.groups)
+
+    def _search(self, candidates: list[Options], tuned: list[str]) -> Choice:
+        scores = self._scores(candidates)
+        sign = 1 if self.metric.higher_is_better else -1
+        ranked = np.argsort(-sign * scores, kind="stable")  # Undefined scores come last.
+        best = candidates[ranked[0]]
+        choice = Choice(best, {name: best[name] for name in tuned})
+        for name in tuned:
+            # Each value's score is its best over the other options.
+            points = dict.fromkeys(candidate[name] for candidate in candidates)
+            points.update((candidates[index][name], scores[index]) for index in ranked[::-1])
+            choice.curves.append(_curve(name, points, self.metric.name))
+        return choice
+
+    def _scores(self, candidates: list[Options]) -> np.ndarray:
+        splits = inner_splits(self.series, self.y, self.groups, n_splits=5, seed=self.seed)
+        # Candidates that differ only in k share one search, made for the largest.
+        families: dict[tuple, list[int]] = {}
+        for index, candidate in enumerate(candidates):
+            families.setdefault(tuple((candidate | {"k": 0}).items()), []).append(index)
+        scores = np.empty(len(candidates))
+        for family in families.values():
+            widest = max((candidates[index] for index in family), key=lambda c: c.get("k", 0))
+            folds = OutOfFold(self.build(widest), self.series, self.y, self.groups)
+            for index in family:
+                scores[index] = self._measure(folds.predict(splits, candidates[index].get("k")))
+        return scores
+
+    def _measure(self, predictions: Predictions) -> float:
+        labels, proba = predictions
+        measure = partial(stats.measure, self.metric.name, self.y, labels)
+        if proba is None:
+            return measure()
+        return measure(scores=proba, classes=np.unique(self.y).tolist(), positive=self.positive)
+
+
+def _curve(parameter: str, points: dict[Any, Any], metric: str) -> dict[str, Any]:
+    scores = [float(score) for score in points.values()]
+    return {"parameter": parameter, "values": list(points), "scores": scores, "metric": metric}

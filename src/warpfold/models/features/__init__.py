@@ -1,0 +1,1 @@
+"""Estimators on convolution and interval features."""

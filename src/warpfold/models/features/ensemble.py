@@ -1,0 +1,156 @@
+"""One classifier from the convolution, interval and elastic views of the series."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from warpfold.data import Series
+from warpfold.distances import DTW, pairwise
+from warpfold.models.base import FeatureModel, MostProbable, check_labels
+from warpfold.models.features.calibration import calibrated_losses, fair_rows, fit_weights, one_hot
+from warpfold.models.features.forest import count_votes, grow_forest, tree_predictions
+from warpfold.models.features.quant import QuantClassifier
+from warpfold.models.features.ridge import apply_linear, check_linear, fit_linear
+from warpfold.representations import Hydra, MultiRocket
+from warpfold.representations.features import FeatureMap, draw_seed
+from warpfold.representations.paa import average_segments
+from warpfold.representations.resample import resample
+from warpfold.representations.state import expect
+from warpfold.representations.validation import check_series
+from warpfold.splits import units_of
+from warpfold.splits.plans import fold_pairs, growing_order
+from warpfold.splits.units import numbered
+
+_FOLDS, _TREES_PER_FOLD = 10, 30
+_OUTLINE_LENGTH = 128
+_REFERENCE_VALUES = 64_000
+_FEWEST_REFERENCES, _MOST_REFERENCES = 100, 2_000
+_QUERIES_AT_ONCE = 2_000
+
+
+class EnsembleClassifier(MostProbable, FeatureModel):
+    """Ridges on MultiRocket, Hydra and QUANT features, QUANT's trees, and nearness under DTW.
+
+    Probabilities are the softmax of `sharpness_` times the members' scores, averaged with
+    `weights_`. Both are fitted on the scores of training series whose group was left out.
+    """
+
+    def __init__(self, *, random_state: Any = None, n_jobs: int | None = None) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning and weighting."""
+        series = check_series(self, X, reset=True)
+        labels, units = check_labels(self, y, len(series)), units_of(series, groups)
+        seed = draw_seed(self.random_state)
+        self.trees_ = QuantClassifier(random_state=seed, n_jobs=self.n_jobs).fit(series, labels)
+        self.resampled_to_ = self.trees_.resampled_to_
+        references = self._fit_references(series, labels, seed)
+        rows, scores = self._fit_ridges(series, labels, units, seed)
+
+        if not np.ptp(units[rows]):  # A lone group cannot be left out, so its series are.
+            units = np.arange(len(series))
+        sample, labels, own = series.take(rows), labels[rows], units[rows]
+        scores["quant"] = self._held_out_votes(sample, labels, own, seed)
+        scores["dtw"] = self._nearness(sample, (own, units[references]))
+        fair = fair_rows(labels, own)
+        factors = fit_weights(_bounded([each[fair] for each in scores.values()]), labels[fair])
+        self.sharpness_ = float(factors.sum())
+        self.weights_ = dict(zip(scores, (factors / self.sharpness_).tolist(), strict=True))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        series = check_series(self, X, reset=False)
+        scores = {
+            name: apply_linear(transformer, self.linears_[name], series, self.n_jobs)
+            for name, transformer in self.transformers_.items()
+        }
+        scores["quant"] = copy(self.trees_).set_params(n_jobs=self.n_jobs).predict_proba(series)
+        scores["dtw"] = self._nearness(series)
+        mean = sum(weight * _bounded(scores[name]) for name, weight in self.weights_.items())
+        return softmax(self.sharpness_ * mean, axis=1)
+
+    def _fit_ridges(
+        self, series: Series, labels: np.ndarray, units: np.ndarray, seed: int
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Return the rows that have held-out scores, and each ridge's scores for them."""
+        self.transformers_: dict[str, FeatureMap] = {
+            "multirocket": MultiRocket(random_state=seed).fit(series),
+            "hydra": Hydra(random_state=seed).fit(series),
+            "quant-ridge": self.trees_.transformer_,
+        }
+        self.linears_, scores, targets = {}, {}, one_hot(labels, len(self.classes_))
+        for name, transformer in self.transformers_.items():
+            self.linears_[name], _, rows, scores[name] = fit_linear(
+                transformer, series, targets, units, calibrated_losses, self.n_jobs
+            )
+        return rows, scores
+
+    def _held_out_votes(
+        self, series: Series, labels: np.ndarray, units: np.ndarray, seed: int
+    ) -> np.ndarray:
+        """Each series' shares of the votes of further trees, grown without its fold."""
+        shares = np.zeros((len(series), len(self.classes_)))
+        if len(series) == 1:
+            return shares
+        features = self.trees_.transformer_.features(series, self.n_jobs)
+        folds = fold_pairs(labels, numbered(units), _FOLDS, seed)
+        samples = [train for train, _ in folds for _ in range(_TREES_PER_FOLD)]
+        forest = grow_forest(
+            features, labels, samples, classify=True, seed=seed, n_jobs=self.n_jobs
+        )
+        for (_, test), roots in zip(folds, np.split(forest["roots"], len(folds)), strict=True):
+            votes = tree_predictions(forest | {"roots": roots}, features[test])
+            shares[test] = count_votes(votes, len(self.classes_)) / _TREES_PER_FOLD
+        return shares
+
+    def _fit_references(self, series: Series, labels: np.ndarray, seed: int) -> np.ndarray:
+        """Keep a stratified sample, small enough for DTW to cost about what MultiRocket does."""
+        size = self._outlines(series.take(np.arange(1))).size
+        count = np.clip(_REFERENCE_VALUES // size, _FEWEST_REFERENCES, _MOST_REFERENCES)
+        order = growing_order(labels, np.arange(len(series)), np.random.default_rng(seed))
+        rows = np.argsort(order, kind="stable")[: max(count, len(self.classes_))]
+        self.references_, self.reference_labels_ = self._outlines(series.take(rows)), labels[rows]
+        return rows
+
+    def _outlines(self, series: Series) -> np.ndarray:
+        """The series in standard units, on one length, with long ones averaged down."""
+        quant = self.trees_.transformer_
+        length = min(quant.length_, _OUTLINE_LENGTH)
+        block = average_segments(resample(series, quant.length_), length, "share")
+        return quant.standard(block, np.arange(series.n_channels))
+
+    def _nearness(self, series: Series, units: tuple[Any, Any] | None = None) -> np.ndarray:
+        """For each class, the distance to the nearest reference over that to the class's nearest.
+
+        `units` are those of the series and of the references; equal ones are kept apart.
+        """
+        nearest = np.empty((len(series), len(self.classes_)))
+        distance = DTW(window=0.1, cost="absolute")
+        for rows in np.array_split(np.arange(len(series)), -(-len(series) // _QUERIES_AT_ONCE)):
+            outlines = self._outlines(series.take(rows))
+            distances = pairwise(outlines, self.references_, distance, self.n_jobs)
+            if units:
+                distances[units[0][rows, None] == units[1]] = np.inf
+            for label in range(len(self.classes_)):
+                nearest[rows, label] = distances[:, self.reference_labels_ == label].min(axis=1)
+        best = nearest.min(axis=1, keepdims=True)
+        return np.divide(best, nearest, out=np.ones_like(nearest), where=nearest > best)
+
+    def _restore(self) -> None:
+        self._check_part(self.trees_, QuantClassifier)
+        for name, transformer in self.transformers_.items():
+            self._check_part(transformer, FeatureMap)
+            check_linear(transformer, self.linears_[name], len(self.classes_))
+        expect(self.references_, np.float64, (None, self.n_channels_in_, None))
+        expect(self.reference_labels_, np.int64, self.references_.shape[:1])
+        if set(self.weights_) != {*self.transformers_, "quant", "dtw"}:
+            raise ValueError("the weights do not fit the members")
+
+
+def _bounded(scores: Any) -> np.ndarray:
+    """Scores aim at 0 and 1; a ridge far outside its training data must not drown the rest."""
+    return np.clip(scores, -1, 2)

@@ -1,0 +1,147 @@
+"""The MiniRocket, MultiRocket and Hydra estimators: each feature map under a ridge."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import RegressorMixin
+
+from warpfold.data import Series
+from warpfold.models.base import FeatureModel, MostProbable, check_labels, check_values
+from warpfold.models.features.calibration import (
+    calibrated_losses,
+    fair_rows,
+    fit_sharpness,
+    one_hot,
+)
+from warpfold.models.features.ridge import (
+    LinearFit,
+    Losses,
+    apply_linear,
+    check_linear,
+    fit_linear,
+    squared_errors,
+)
+from warpfold.representations.hydra import Hydra
+from warpfold.representations.rocket import MiniRocket, MultiRocket
+from warpfold.representations.validation import check_series
+from warpfold.splits import units_of
+
+
+class _Model(FeatureModel):
+    _kind: type
+
+    def _fit(
+        self, series: Series, targets: np.ndarray, units: np.ndarray, losses: Losses
+    ) -> LinearFit:
+        self.transformer_ = self._kind(**self.get_params(deep=False)).fit(series)
+        fitted = fit_linear(self.transformer_, series, targets, units, losses, self.n_jobs)
+        self.linear_, self.penalty_ = fitted.linear, fitted.penalty
+        return fitted
+
+    def _outputs(self, X: Any) -> np.ndarray:
+        series = check_series(self, X, reset=False)
+        return apply_linear(self.transformer_, self.linear_, series, self.n_jobs)
+
+    def _check_state(self, n_outputs: int) -> None:
+        self._check_part(self.transformer_, self._kind)
+        check_linear(self.transformer_, self.linear_, n_outputs)
+
+
+class _Classifier(MostProbable, _Model):
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning and calibrating."""
+        series = check_series(self, X, reset=True)
+        labels, units = check_labels(self, y, len(series)), units_of(series, groups)
+        targets = one_hot(labels, len(self.classes_))
+        *_, rows, held_out = self._fit(series, targets, units, calibrated_losses)
+        fair = fair_rows(labels[rows], units[rows])
+        self.sharpness_ = fit_sharpness(held_out[fair], labels[rows][fair])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The softmax of each class's ridge output times `sharpness_`."""
+        return softmax(self._outputs(X) * self.sharpness_, axis=1)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Log odds of `classes_[1]` for two classes; otherwise a score per class."""
+        scores = self._outputs(X) * self.sharpness_
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def _restore(self) -> None:
+        self._check_state(len(self.classes_))
+
+
+class _Regressor(RegressorMixin, _Model):
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning."""
+        series = check_series(self, X, reset=True)
+        values = check_values(self, y, len(series))
+        self.target_centre_ = float(values.mean())
+        self.target_scale_ = float(np.ptp(values)) or 1.0
+        targets = (values - self.target_centre_) / self.target_scale_
+        self._fit(series, targets[:, None], units_of(series, groups), squared_errors)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._outputs(X)[:, 0] * self.target_scale_ + self.target_centre_
+
+    def _restore(self) -> None:
+        self._check_state(1)
+
+
+class _OnMiniRocket(_Model):
+    _kind = MiniRocket
+
+    def __init__(
+        self, n_kernels: int = 10_000, *, random_state: Any = None, n_jobs: int | None = None
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+
+class _OnMultiRocket(_Model):
+    _kind = MultiRocket
+
+    def __init__(
+        self, n_kernels: int = 6_250, *, random_state: Any = None, n_jobs: int | None = None
+    ) -> None:
+        self.n_kernels = n_kernels
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+
+class _OnHydra(_Model):
+    _kind = Hydra
+
+    def __init__(
+        self, n_groups: int = 64, *, random_state: Any = None, n_jobs: int | None = None
+    ) -> None:
+        self.n_groups = n_groups
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+
+class MiniRocketClassifier(_OnMiniRocket, _Classifier):
+    """A ridge classifier with calibrated probabilities, on `MiniRocket` features."""
+
+
+class MiniRocketRegressor(_OnMiniRocket, _Regressor):
+    """Ridge regression on `MiniRocket` features."""
+
+
+class MultiRocketClassifier(_OnMultiRocket, _Classifier):
+    """A ridge classifier with calibrated probabilities, on `MultiRocket` features."""
+
+
+class MultiRocketRegressor(_OnMultiRocket, _Regressor):
+    """Ridge regression on `MultiRocket` features."""
+
+
+class HydraClassifier(_OnHydra, _Classifier):
+    """A ridge classifier with calibrated probabilities, on `Hydra` features."""
+
+
+class HydraRegressor(_OnHydra, _Regressor):
+    """Ridge regression on `Hydra` features."""

@@ -1,0 +1,190 @@
+"""Exact k-nearest-neighbour estimators."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from warpfold.data import Series
+from warpfold.distances import Distance, as_distance
+from warpfold.distances.search.index import Wanted
+from warpfold.models.base import check_labels, check_values
+from warpfold.models.neighbors import voting
+from warpfold.representations.base import check_choice, check_count
+from warpfold.representations.state import expect
+from warpfold.representations.validation import check_series
+
+
+class Neighbors(BaseEstimator):
+    """The training series, and the search among them.
+
+    ScoreTable are those of a float64 brute-force search; equal distances go to the lower index.
+    """
+
+    n_neighbors: int
+    weights: str
+    n_jobs: int | None
+    n_channels_in_: int
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """Distances and indices, nearest first. With no X, of each training series to the rest."""
+        check_is_fitted(self)
+        k = self.n_neighbors if n_neighbors is None else n_neighbors
+        check_neighbors(k, len(self.series_) - (X is None))
+        if X is None:
+            own = np.arange(len(self.series_))
+            found = self.search(self.series_, Wanted(k, groups=own, barred=own))
+        else:
+            found = self.search(self._accept(X), Wanted(k))
+        return found if return_distance else found[1]
+
+    def search(self, queries: Series, wanted: Wanted) -> tuple[np.ndarray, np.ndarray]:
+        """The search behind `kneighbors`, which can also look in each class, or bar groups."""
+        return self._index.nearest(queries, wanted, self.n_jobs)
+
+    def _keep(self, series: Series, distance: Distance) -> None:
+        self._check_parameters(len(series))
+        # Copies, so that later changes to the caller's objects leave the model as fitted.
+        self.series_ = Series(series.values.copy(), series.offsets, series.n_channels)
+        self.distance_ = distance.fit(self.series_)
+        self._index = self.distance_.index(self.series_)
+
+    def _check_parameters(self, n_series: int) -> None:
+        check_neighbors(self.n_neighbors, n_series)
+        check_choice("weights", self.weights, voting.WEIGHTS)
+
+    def _accept(self, X: Any) -> Series:
+        if not hasattr(self, "series_"):
+            check_is_fitted(self, "series_")
+        self._check_parameters(len(self.series_))
+        return check_series(self, X, reset=False, allow_complex=self.distance_.takes_complex)
+
+    def _nearest(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Enough to predict: a lone neighbour's distance is left out where that saves time."""
+        queries, k = self._accept(X), self.n_neighbors
+        return self.search(queries, Wanted(k, winner_only=k == 1))
+
+    def _restore(self) -> None:
+        if not isinstance(self.series_, Series) or not isinstance(self.distance_, Distance):
+            raise ValueError("the training series or their distance are missing")
+        if self.series_.n_channels != self.n_channels_in_:
+            raise ValueError("the training series have the wrong number of channels")
+        self._check_parameters(len(self.series_))
+        self._index = self.distance_.index(self.series_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The index is laid out for this processor.
+        return {name: value for name, value in super().__getstate__().items() if name != "_index"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "distance_" in state:
+            self._index = self.distance_.index(self.series_)
+
+
+def check_neighbors(k: Any, available: int) -> None:
+    check_count("n_neighbors", k)
+    if k > available:
+        raise ValueError(
+            f"k={k} neighbours were asked for, but there are only {available} training series "
+            f"to pick from (n_samples={available}); lower n_neighbors (k), or add series"
+        )
+
+
+class Voting(ClassifierMixin, Neighbors):
+    """Neighbours that vote."""
+
+    classes_: np.ndarray
+    labels_: np.ndarray
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The majority class. A tied vote goes to the class that holds the nearest neighbour."""
+        distances, indices = self._nearest(X)
+        labels = self.labels_[indices]
+        if self.n_neighbors == 1:
+            return self.classes_[labels[:, 0]]
+        return self.classes_[voting.vote(distances, labels, len(self.classes_), self.weights)[0]]
+
+    def predict_with_proba(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """`predict` and `predict_proba`, from one search."""
+        queries, k = self._accept(X), self.n_neighbors
+        distances, indices = self.search(queries, Wanted(k, depth=1, classes=self.labels_))
+        labels = self.labels_[indices[:, :k]]
+        winners, votes = voting.vote(distances[:, :k], labels, len(self.classes_), self.weights)
+        return self.classes_[winners], voting.grade(winners, votes, distances[:, k:])
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Votes, graded by the distance to each class's nearest series, and normalised."""
+        return self.predict_with_proba(X)[1]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Scores that rank as `predict_proba` does; of two classes, positive for `classes_[1]`."""
+        proba = self.predict_proba(X)
+        return proba[:, 1] - 0.5 if len(self.classes_) == 2 else proba
+
+    def _restore(self) -> None:
+        super()._restore()
+        expect(self.labels_, np.int64, (len(self.series_),), low=0, high=len(self.classes_) - 1)
+        if len(np.unique(self.labels_)) != len(self.classes_):
+            raise ValueError("a class has no training series")
+
+
+class KNeighbors(Neighbors):
+    """Neighbours under a distance, and in a number, that the user sets."""
+
+    def __init__(
+        self,
+        n_neighbors: int = 1,
+        distance: Distance | str | None = None,
+        weights: str = "uniform",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.distance = distance
+        self.weights = weights
+        self.n_jobs = n_jobs
+
+    def set_params(self, **params: Any) -> Self:
+        # So that `distance__window` also works where the distance is a name, or the default.
+        if any(name.startswith("distance__") for name in params):
+            params["distance"] = clone(as_distance(params.get("distance", self.distance)))
+        return super().set_params(**params)
+
+    def _fit_series(self, X: Any) -> int:
+        distance = copy(as_distance(self.distance))
+        self._keep(
+            check_series(self, X, reset=True, allow_complex=distance.takes_complex), distance
+        )
+        return len(self.series_)
+
+
+class KNeighborsClassifier(Voting, KNeighbors):
+    """Classifies by the vote of the `n_neighbors` nearest training series.
+
+    `distance` is an object such as `DTW(window=0.1)`, or its name; the default is DTW with no
+    band. With `weights="distance"`, votes count by inverse distance.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.labels_ = check_labels(self, y, self._fit_series(X))
+        return self
+
+
+class KNeighborsRegressor(RegressorMixin, KNeighbors):
+    """Predicts the mean target of the nearest training series; see `KNeighborsClassifier`."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.targets_ = check_values(self, y, self._fit_series(X)).copy()
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        distances, indices = self._nearest(X)
+        return voting.average(distances, self.targets_[indices], self.weights)
+
+    def _restore(self) -> None:
+        super()._restore()
+        expect(self.targets_, np.float64, (len(self.series_),))

@@ -1,0 +1,90 @@
+"""Predicting with any estimator at the least cost: once per query, and once for all folds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
+
+from warpfold.data import Series, as_series
+from warpfold.models.neighbors.shared import SharedNeighbors
+from warpfold.representations.base import Representation
+from warpfold.splits import fit_with_groups
+
+Predictions = tuple[np.ndarray, np.ndarray | None]
+Splits = Sequence[tuple[np.ndarray, np.ndarray]]
+
+
+def unchain(model: Any) -> list[Any]:
+    """The steps of a pipeline and of any pipelines inside it; or just `model`."""
+    if not isinstance(model, Pipeline):
+        return [model]
+    steps = [step for _, step in model.steps if step not in (None, "passthrough")]
+    return [inner for step in steps for inner in unchain(step)]
+
+
+def predict_with_proba(model: Any, X: Any) -> Predictions:
+    """Predictions and probabilities (None if there are none), in one pass where it can."""
+    *steps, model = unchain(model)
+    for step in steps:
+        X = step.transform(X)
+    if hasattr(model, "predict_with_proba"):
+        return model.predict_with_proba(X)
+    return model.predict(X), model.predict_proba(X) if hasattr(model, "predict_proba") else None
+
+
+def shared_neighbors(model: Any, X: Any, y: Any, groups: Any = None) -> SharedNeighbors | None:
+    """One search that serves every fold, if refitting the unfitted `model` changes nothing else.
+
+    That holds for a fixed k-NN behind steps which, on these series, learn nothing.
+    """
+    if hasattr(model, "as_pipeline"):
+        model = model.as_pipeline(X)
+    *steps, knn = unchain(model)
+    if not SharedNeighbors.applies(knn):
+        return None
+    if not steps:
+        return SharedNeighbors(knn, X, y, groups)
+    series = as_series(X)
+    for step in steps:
+        if not isinstance(step, Representation) or step.learns_from(series):
+            return None
+        series = clone(step).fit(series).transform_series(series)
+    return SharedNeighbors(knn, series, y, groups)
+
+
+class OutOfFold:
+    """Predicts each series with `model` as fitted on the other folds of a partition."""
+
+    def __init__(self, model: Any, series: Series, y: np.ndarray, groups: Any) -> None:
+        self.model, self.series, self.y = model, series, y
+        self.groups = None if groups is None else np.asarray(groups)
+        self.shared = shared_neighbors(model, series, y, groups)
+
+    def predict(self, splits: Splits, k: int | None = None) -> Predictions:
+        """With `k`, the model's k-NN takes that many neighbours, or all that a fold has."""
+        predictions = np.empty_like(self.y)
+        classes = np.unique(self.y)
+        proba = np.zeros((len(self.y), len(classes))) if is_classifier(self.model) else None
+        for train, test in splits:
+            predictions[test], scores = self._fold(train, test, k and min(k, len(train)))
+            if scores is None:
+                proba = None
+            elif proba is not None:
+                proba[np.ix_(test, classes.searchsorted(np.unique(self.y[train])))] = scores
+        return predictions, proba
+
+    def _fold(self, train: np.ndarray, test: np.ndarray, k: int | None) -> Predictions:
+        if self.shared:
+            return self.shared.predict(train, test, n_neighbors=k)
+        model = clone(self.model)
+        if k:
+            unchain(model)[-1].set_params(n_neighbors=k)
+        groups = None if self.groups is None else self.groups[train]
+        fit_with_groups(model, self._take(train), self.y[train], groups)
+        return predict_with_proba(model, self._take(test))
+
+    def _take(self, indices: np.ndarray) -> Any:
+        part = self.series.take(indices).unpack()
+        return part if self.series.equal_length else list(part)

@@ -1,0 +1,157 @@
+"""`compare`: models on one data set."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from warpfold.data import load_split
+from warpfold.evaluation.design import Design, cross_validation, given_split
+from warpfold.evaluation.jobs import Job, Progress, explain, run_jobs
+from warpfold.evaluation.named_models import BASELINE, name_models
+from warpfold.evaluation.outcome import Outcome
+from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
+from warpfold.evaluation.run import trials_of
+from warpfold.models.catalogue.specs import Spec
+from warpfold.study.experiment import Experiment, Settings
+from warpfold.study.provenance import python_call
+from warpfold.study.result import INTERRUPTED, Result
+
+PIECES_PER_MODEL = 25
+
+
+def compare(
+    models: Any,
+    train: Any,
+    test: Any = None,
+    cv: Any = None,
+    seed: int = 0,
+    metric: str | None = None,
+    positive: Any = None,
+    task: str | None = None,
+    *,
+    level: float = 0.95,
+    normalize: bool = False,
+    scale_channels: bool = True,
+    allow_shared_groups: bool = False,
+    n_jobs: int | None = None,
+    scheduler: Any = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Fit and test every model on the same splits, and say which leads and how surely.
+
+    A model that fails, or is cut short by Ctrl-C, is listed in the result's `failures`; the
+    error is raised only if no model but the baseline finished.
+
+    Args:
+        models: Catalogue specs (`"dtw:k=1/3"`) and scikit-learn estimators, in a list or in a
+            dict by name; None for the default list. The `majority` baseline is added.
+        train: A `Dataset`, or a path or frame for `load`.
+        test: The same, to test on instead of cross-validating.
+        cv: `10`, `"10x10"`, `"loo"`, `"holdout:0.3"`, `"10xholdout:0.3"`, or any scikit-learn
+            splitter. The default is stratified 10-fold, repeated where the data is small.
+        seed: Fixes the splits, the statistics, and every `random_state` left as None.
+        metric: What models are ranked and tuned on; by default balanced accuracy, or RMSE.
+        positive: The class that sensitivity, precision and ROC refer to.
+        task: "classification" or "regression", where the labels do not settle it.
+        level: The confidence level of intervals and tests.
+        normalize: Z-normalise each series and channel, for catalogue models.
+        scale_channels: Standardise channels by training statistics, for catalogue models.
+        allow_shared_groups: Accept a test set that shares groups with training.
+        n_jobs: Cores to use, as in scikit-learn. Results do not depend on it.
+        scheduler: The address of a Dask scheduler, or a `distributed.Client`, to run on.
+        progress: Called with what is running and the share of it that is done.
+    """
+    settings = Settings(
+        seed=seed,
+        metric=metric,
+        positive=positive,
+        task=task,
+        level=level,
+        normalize=normalize,
+        scale_channels=scale_channels,
+    )
+    named = name_models(models)
+    if test is not None and cv is not None:
+        raise ValueError(
+            "both a test set and cv are given; leave out cv to use the test set, "
+            "or the test set to cross-validate"
+        )
+    train, test = load_split(train, test)
+    if test is not None and cv is not None:
+        train, test = pooled_for_plan(train, test), None
+    if test is None:
+        problem = Problem.of(train, task)
+        design = cross_validation(problem, cv, seed)
+    else:
+        problem = Problem.of(pool(train, test, distinct_ids=False), task, len(train))
+        design = given_split(problem, allow_shared_groups)
+    _check_neighbors(named, design)
+    experiment = Experiment.of(problem, design, named, settings)
+    outcomes, failures = _run(experiment, scheduler, n_jobs, progress)
+    data = "train" if test is None else "train, test"
+    call = python_call("compare", named, data, experiment.settings, cv=design.cv)
+    return replace(experiment.result(outcomes, failures, call), train=train, test=test)
+
+
+def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:
+    smallest = min(split.n_train for split in design.splits)
+    for name, model in models.items():
+        if isinstance(model, Spec):
+            k = max(candidate.get("k", 1) for candidate in model.candidates())
+            if k > smallest:
+                raise ValueError(
+                    f"{name}: k={k} is more than the {smallest} training series; use a smaller k"
+                )
+
+
+def _pieces(experiment: Experiment, divide: bool) -> Iterator[Job]:
+    problem, trials = experiment.problem, trials_of(experiment.design.splits)
+    # The baseline goes first, so that an interrupted run has it.
+    models = sorted(experiment.models, key=lambda named: not named.is_baseline)
+    for number, named in enumerate(models, 1):
+        whole = named.is_baseline or named.is_fixed_neighbors(problem.data.series)
+        n_parts = min(PIECES_PER_MODEL, len(trials)) if divide and not whole else 1
+        label = f"{named.name} (model {number} of {len(models)})"
+        for part in np.array_split(np.arange(len(trials)), n_parts):
+            yield Job(label, problem, named, trials[part[0] : part[-1] + 1])
+
+
+def _run(
+    experiment: Experiment, scheduler: Any, n_jobs: int | None, progress: Progress | None
+) -> tuple[dict[str, Outcome], dict[str, str]]:
+    """The outcomes of the models that finished, and why the others did not."""
+    pieces = list(_pieces(experiment, divide=scheduler is not None))
+    done: dict[Job, Outcome] = {}
+    failures: dict[str, str] = {}
+    cause: BaseException | None = None
+    try:
+        with closing(run_jobs(pieces, scheduler, n_jobs, progress)) as finishing:
+            for piece, outcome in finishing:
+                if isinstance(outcome, Outcome):
+                    done[piece] = outcome
+                else:
+                    failures.setdefault(piece.named.name, explain(outcome, piece))
+                    cause = cause or outcome
+    except KeyboardInterrupt as interrupt:
+        cause = interrupt
+    outcomes = {}
+    for name in (named.name for named in experiment.models):
+        own = [piece for piece in pieces if piece.named.name == name]
+        if all(piece in done for piece in own):
+            outcomes[name] = Outcome.join([done[piece] for piece in own])
+        else:
+            failures.setdefault(name, INTERRUPTED)
+    if failures and outcomes.keys() <= {BASELINE}:
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause
+        name, reason = next(iter(failures.items()))
+        raise ValueError(f"{name} failed: {reason}") from cause
+    for name, reason in failures.items():
+        logging.getLogger("warpfold").warning("%s is left out: %s", name, reason)
+    return outcomes, failures

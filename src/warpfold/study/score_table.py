@@ -1,0 +1,105 @@
+"""A user's table of labels, ratings or scores, read column by column."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from warpfold.data import DataError, as_labels, find_column, read_numbers, read_table
+from warpfold.data.errors import counted, listing, shown
+from warpfold.data.formats.cells import is_missing, is_number
+from warpfold.data.infer.names import find_name, key, role_of
+
+Columns = str | Sequence[str] | None
+DESCRIPTIVE = ("id", "index", "group", "time", "detail")
+
+
+class ScoreTable:
+    """Hands out the columns, and remembers which are taken and what was assumed."""
+
+    def __init__(self, source: Any, **reading: Any) -> None:
+        self.source, self.reading = source, reading
+        self.frame = read_table(source, **reading)
+        self.name = "table" if hasattr(source, "columns") else Path(source).name.split(".")[0]
+        self.notes: list[str] = list(self.frame.attrs.pop("notes"))
+        self.free: list[str] = list(self.frame.columns)
+
+    def take(self, wanted: Columns) -> list[str]:
+        """The columns of these names. Commas separate names, unless a column is called so."""
+        given = [wanted] if isinstance(wanted, str) else list(wanted or ())
+        columns = list(self.frame.columns)
+        names = [
+            n for text in given for n in ([text] if find_name(columns, text) else text.split(","))
+        ]
+        found = list(dict.fromkeys(find_column(self.frame, name) for name in names))
+        self.free = [name for name in self.free if name not in found]
+        return found
+
+    def take_one(self, wanted: str | None, option: str, candidates: Iterable[str]) -> str | None:
+        """The column named for `option`, else the only candidate. "none" means no column."""
+        if wanted is not None and key(wanted) == "none":
+            return None
+        found = self.take(list(candidates) if wanted is None else wanted)
+        if len(found) > 1:
+            raise DataError(f"{option} could be {listing(found)}; name one with {option} COLUMN")
+        return found[0] if found else None
+
+    def called(self, *names: str) -> list[str]:
+        """The free columns with one of these names, in any spelling."""
+        return [name for name in self.free if key(name) in names and self.frame[name].notna().any()]
+
+    def playing(self, *roles: str) -> list[str]:
+        """The free columns whose names suggest one of these roles."""
+        return [n for n in self.free if role_of(n) in roles and self.frame[n].notna().any()]
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as numbers, or an error with the line of a cell that is not one."""
+        column = self.frame[name]
+        if column.dtype.kind in "biuf" and not np.isinf(column).any():
+            return column.to_numpy(dtype=float)
+        return read_numbers(self.source, name, **self.reading)[self.frame.index]
+
+    def holds_measurements(self, name: str) -> bool:
+        """Whether a column holds fractions, even if a slip in one cell has made it text."""
+        column = self.frame[name].dropna()
+        if column.dtype.kind != "O":
+            return column.dtype.kind == "f" and bool((column % 1 != 0).any())
+        cells = [str(cell) for cell in column.unique()[:200]]
+        return sum(is_number(c) and not c.lstrip("+-").isdigit() for c in cells) > 0.7 * len(cells)
+
+    def blank_unless(self, name: str, labels: Iterable[Any]) -> None:
+        """Empty the cells that say NA or the like, unless that is one of `labels`."""
+        column, known = self.frame[name], {str(label).casefold() for label in labels}
+        words = [c for c in column.unique() if isinstance(c, str) and c.casefold() not in known]
+        self.frame[name] = column.mask(column.isin(list(filter(is_missing, words))))
+
+    def labels(self, names: list[str]) -> dict[str, pd.Series]:
+        """The columns as labels that compare with each other. Blanks stay blank."""
+        given = {name: cells for name in names if len(cells := self.frame[name].dropna())}
+        labels = dict(zip(given, as_labels(*given.values()) if given else (), strict=True))
+        columns = {n: pd.Series(labels[n], cells.index) for n, cells in given.items()}
+        return {
+            name: column
+            if len(column := columns.get(name, pd.Series())) == len(self.frame)
+            else column.astype(object).reindex(self.frame.index)
+            for name in names
+        }
+
+    def leave_out_blanks(self, columns: list[str], by_model: str | None) -> None:
+        """Models compare only on the same cases. A model may lack a column altogether, though."""
+        for name in columns:
+            blank = self.frame[name].isna()
+            if by_model:
+                blank &= ~blank.groupby(self.frame[by_model], dropna=False).transform("all")
+            self.leave_out(blank, f"has no {shown(name)}")
+
+    def leave_out(self, rows: Any, why: str) -> None:
+        if rows.all():
+            raise DataError(f"every row of {self.name} {why}")
+        if rows.any():
+            self.notes.append(
+                f"Left out {counted(rows.sum(), 'row')} of {len(rows):,}: each {why}."
+            )
+            self.frame = self.frame[~np.asarray(rows)]

@@ -1,0 +1,92 @@
+"""What the ROC curves of a summary say beyond their area."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from warpfold.stats import AucComparison, Estimate, OperatingPoint, Roc, Significance, compare_auc
+from warpfold.summary.summary import Summary
+
+NO_CURVES = "a ROC curve needs scores and a positive class; name them with --score and --positive"
+DEPENDENT = "it needs one test set of independent cases"
+
+
+@dataclass(frozen=True)
+class CurveDetails:
+    """One model's curve. `versus` compares its partial area with those ranked below it."""
+
+    operating_points: list[OperatingPoint]
+    average_precision: float
+    auc: Estimate
+    wilcoxon: Significance | None
+    partial_auc: Estimate | None
+    versus: dict[str, AucComparison]
+
+
+def curve_details(
+    summary: Summary,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    costs: tuple[float, float] | None = None,
+    partial: tuple[float, float] | None = None,
+) -> dict[str, CurveDetails]:
+    """For each model with scores for the positive class.
+
+    `costs` are those of a false positive and a false negative; `partial` is a range of
+    specificity. DeLong's and Wilcoxon's formulas are left out under folds or groups.
+    """
+    curves = {model: curve for model in summary.models if (curve := summary.roc(model))}
+    if not curves and any(o is not None for o in (sensitivity, specificity, costs, partial)):
+        raise ValueError(NO_CURVES)
+    independent = summary.cases.independent
+    versus = _comparisons(summary, list(curves), partial) if partial and independent else {}
+    details = {}
+    for model, curve in curves.items():
+        area = curve.partial_auc(partial) if partial else None
+        if area and not independent:
+            area = Estimate.undefined(DEPENDENT, summary.level, area.value)
+        details[model] = CurveDetails(
+            operating_points=_points(curve, sensitivity, specificity, costs),
+            average_precision=curve.average_precision,
+            auc=curve.auc if independent else summary.estimates[model]["auc"],
+            wilcoxon=curve.wilcoxon() if independent else None,
+            partial_auc=area,
+            versus=versus.get(model, {}),
+        )
+    return details
+
+
+def curve_table(summary: Summary) -> pd.DataFrame:
+    """The rates at every threshold, for each model with scores for the positive class."""
+    frames = {model: curve.frame for model in summary.models if (curve := summary.roc(model))}
+    if not frames:
+        raise ValueError(NO_CURVES)
+    return pd.concat(frames, names=["model"]).reset_index("model")
+
+
+def _points(
+    curve: Roc,
+    sensitivity: float | None,
+    specificity: float | None,
+    costs: tuple[float, float] | None,
+) -> list[OperatingPoint]:
+    points = [curve.youden(), curve.closest_to_corner()]
+    points += [] if sensitivity is None else [curve.at_sensitivity(sensitivity)]
+    points += [] if specificity is None else [curve.at_specificity(specificity)]
+    return points + ([curve.cheapest(*costs)] if costs else [])
+
+
+def _comparisons(
+    summary: Summary, models: list[str], partial: tuple[float, float]
+) -> dict[str, dict[str, AucComparison]]:
+    index = summary.cases.positive
+    scores = {m: s[index or 0] for m in models if (s := summary.assessments[m].output.scores)}
+    truth = np.array(summary.classes, dtype=object)[summary.cases.truth]
+    found: dict[str, dict[str, AucComparison]] = {model: {} for model in models}
+    for a, b in combinations(models, 2):
+        found[a][b] = compare_auc(
+            truth, scores[a], scores[b], summary.positive, summary.level, partial
+        )
+    return found

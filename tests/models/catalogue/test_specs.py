@@ -1,0 +1,85 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from warpfold.models.catalogue.entries import CATALOGUE, DEFAULT_MODELS
+from warpfold.models.catalogue.options import OPTIONS
+from warpfold.models.catalogue.specs import parse_spec, parse_specs
+
+
+def names(*texts):
+    return [spec.name for spec in parse_specs(texts)]
+
+
+def test_lists_repeats_and_classic():
+    six = ["raw-euclidean", "raw-dtw", "fourier", "haar", "sax", "sax-quantile"]
+    assert names("dtw, classic,", "sax,dtw") == ["dtw", *six]
+    assert names("classic:k=1") == [f"{name}:k=1" for name in six]
+    assert names(*DEFAULT_MODELS) == list(DEFAULT_MODELS)
+
+
+def test_case_spaces_and_dashes_do_not_matter():
+    assert names(" SAX_Quantile : Word-Length = 4 / 8 ") == ["sax-quantile:word_length=4/8"]
+    assert names("dtw:k=3:window=0.1", "dtw:window=.10:k=3") == ["dtw:k=3:window=0.1"]
+
+
+def test_candidates_fill_in_the_defaults():
+    spec = parse_spec("raw-dtw:k=1/5:window=0.1")
+    fixed = {"weights": "uniform", "cost": "absolute", "window": 0.1}
+    assert spec.candidates() == [{"k": 1, **fixed}, {"k": 5, **fixed}]
+    assert "k chosen from 1/5" in spec.description
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no model is named"),
+        ("minirockt", "did you mean minirocket"),
+        ("dtw:window=0,1", "1 is not a model; commas separate models"),
+        ("dtw:k=1,3,5", "k=1/3/5"),
+        ("dtw:depth=2", "no option 'depth'; its options are k, weights, window"),
+        ("majority:k=1", "it takes none"),
+        ("dtw:k", "needs a value"),
+        ("dtw:k=", "not a whole number"),
+        ("dtw:k=0", "from 1"),
+        ("dtw:k=1.5", "not a whole number"),
+        ("dtw:k=" + "9" * 400, "not a whole number"),
+        ("dtw:window=5", "radius counts samples"),
+        ("dtw:window=nan", "not a fraction"),
+        ("msm:c=inf", "not a number"),
+        ("dtw:cost=cubed", "squared or absolute"),
+        ("dtw:k=1:k=3", "given twice"),
+        ("dtw:window=0.1:radius=3", "give one"),
+        (
+            "sax:k={0}:word_length={0}".format("/".join(map(str, range(1, 41)))),
+            "1,600 combinations",
+        ),
+        ("classic", "names 6 models"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_mistakes_are_named(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_spec(text)
+
+
+TOKENS = st.sampled_from([*":=/, \n-.", "1", "0.5", "1e400", "٣", "²", "distance", "classic"])
+SETTING = st.builds(":{}={}".format, st.sampled_from(list(OPTIONS)), st.lists(TOKENS).map("".join))
+SPEC = st.tuples(st.sampled_from(list(CATALOGUE)), SETTING | TOKENS | st.text()).map("".join)
+
+
+@settings(max_examples=300)
+@given(SPEC)
+def test_any_text_is_refused_or_parses_back(text):
+    try:
+        specs = parse_specs(text)
+    except ValueError:
+        return
+    assert [parse_spec(spec.name) for spec in specs] == specs
+
+
+def test_every_option_is_used_and_listed(cli):
+    assert {name for entry in CATALOGUE.values() for name in entry.defaults} == set(OPTIONS)
+    result = cli("models")
+    assert result.status == 0
+    assert {*CATALOGUE, *OPTIONS} <= {line[:16].strip() for line in result.out.splitlines()}

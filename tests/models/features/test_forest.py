@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+from warpfold.models.features.forest import check_forest, count_votes, grow_forest, tree_predictions
+
+
+def grow(features, targets, n_trees, classify):
+    samples = [np.arange(len(features))] * n_trees
+    return grow_forest(features, targets, samples, classify=classify, seed=0, n_jobs=None)
+
+
+@given(st.integers(1, 60), st.integers(1, 40), st.booleans(), st.integers(0, 99))
+def test_every_tree_gives_a_training_row_the_target_of_an_equal_row(n, width, classify, seed):
+    rng = np.random.default_rng(seed)
+    # Neighbouring floats, between which no threshold fits.
+    features = 1 + rng.integers(2, size=(n, width)).astype(np.float32) * np.finfo(np.float32).eps
+    targets = rng.integers(4, size=n) if classify else 1e9 + rng.normal(size=n)
+    forest = grow(features, targets, 3, classify)
+    check_forest(forest, width)
+    for row, predictions in zip(features, tree_predictions(forest, features), strict=True):
+        assert set(predictions) <= set(targets[(features == row).all(axis=1)])
+
+
+def test_the_one_feature_that_varies_is_found():
+    features = np.zeros((10, 5000), np.float32)
+    features[5:, 1234] = 1
+    forest = grow(features, np.arange(10) // 5, 20, True)
+    assert (forest["feature"][forest["roots"]] == 1234).all()
+
+
+def test_equal_rows_share_the_vote():
+    features = np.zeros((4, 3), np.float32)
+    labels = tree_predictions(grow(features, np.array([0, 0, 0, 1]), 1000, True), features)
+    assert count_votes(labels, 2)[0, 1] == pytest.approx(250, abs=45)
+
+
+def test_tied_features_are_chosen_evenly():
+    features = np.repeat(np.float32([[0], [1]]), 1024, axis=1)
+    forest = grow(features, np.arange(2), 500, True)
+    assert len(set(forest["feature"][forest["roots"]])) > 330  # 395 are expected.
+
+
+@pytest.mark.parametrize("classify", [True, False])
+def test_trees_have_the_size_and_predictions_of_scikit_learn_s(classify):
+    rng = np.random.default_rng(0)
+    features, queries = rng.normal(size=(2, 200, 160)).astype(np.float32)
+    targets = features[:, :3].argmax(axis=1) if classify else features[:, 0] - features[:, 1] ** 2
+    forest = grow(features, targets, 150, classify)
+    ours = tree_predictions(forest, queries)
+    settings = {"n_estimators": 150, "max_features": 0.1, "random_state": 0}
+    if classify:
+        oracle = ExtraTreesClassifier(criterion="entropy", **settings).fit(features, targets)
+        ours, theirs = count_votes(ours, 3) / 150, oracle.predict_proba(queries)
+    else:
+        oracle = ExtraTreesRegressor(**settings).fit(features, targets)
+        ours, theirs = ours.mean(axis=1), oracle.predict(queries)
+    assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.8  # As between two seeds.
+    assert ours.std() == pytest.approx(theirs.std(), rel=0.15)
+    n_nodes = sum(tree.tree_.node_count for tree in oracle.estimators_)
+    assert len(forest["feature"]) == pytest.approx(n_nodes, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("child", 0), ("child", 10**6), ("feature", 2), ("roots", -1)]
+)
+def test_a_damaged_forest_is_refused(name, value):
+    forest = grow(np.eye(2, dtype=np.float32), np.arange(2), 2, True)
+    forest[name][0] = value
+    with pytest.raises(ValueError):
+        check_forest(forest, 2)
