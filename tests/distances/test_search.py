@@ -95,6 +95,12 @@ def test_the_family(name, problem, band, k):
     check(ELASTIC[name](**band), *problem, k)
 
 
+def test_costs_that_overflow_in_one_lane_spoil_no_other():
+    rng = np.random.default_rng(0)
+    series = [KINDS["offset"](rng, (1, n)) * 1e154 for n in rng.integers(1, 10, 28)]
+    check(wf.WDTW(), series[:19], series[19:], k=2)
+
+
 @pytest.mark.parametrize("distance", [wf.Euclidean(), wf.MinDist(wf.SAX(4, 1)), wf.MinDist()])
 @settings(max_examples=80)
 @given(st.one_of(problems(unequal=False), problems(channels=2, unequal=False)), ks)

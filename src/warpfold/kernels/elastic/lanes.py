@@ -49,6 +49,9 @@ def make_space(dtype: Any, n_channels: int, longest: int, count: int | None = No
     count = count or VECTOR_BYTES // size
     longest += 2 * MARGIN + count
     floats: np.ndarray = np.zeros(((2 * n_channels + _TABLES) * longest + 2) * count + 64, dtype)
+    # Outside a lane's own diagonals, a term of 0 would turn a cost that overflowed into NaN.
+    tables = floats[(2 * n_channels * longest + 2) * count :]
+    tables[3 * longest * count : 6 * longest * count] = 1
     channels = None if n_channels == 1 else n_channels
     return Space(floats, np.zeros(10 * count, np.int64), (False,) * count, channels, longest)
 
