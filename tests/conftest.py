@@ -53,4 +53,6 @@ def archive(tmp_path):
 @pytest.fixture
 def plain_report(monkeypatch):
     """Drawing the page is most of the cost of saving, and has tests of its own."""
-    monkeypatch.setattr("warpfold.report.render", lambda record: record.verdict)
+    monkeypatch.setattr(
+        "warpfold.report.page.render", lambda _: "<!doctype html><title>: warpfold report</title>"
+    )

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from warpfold import data, report, stats
+from warpfold import data, stats
+from warpfold.results.records import Result, Run, StudyResult
 from warpfold.summary import summarize
 
-RUN = report.Run(command="warpfold compare walks.csv", seed=7, versions={"warpfold": "0.1.0"})
+RUN = Run(command="warpfold compare walks.csv", seed=7, versions={"warpfold": "0.1.0"})
 
 
 def predictions(dataset, models, n_folds=1):
@@ -39,7 +40,8 @@ def comparison(dataset=None, models=("first", "second"), n_folds=1, **fields):
     costs = {"fit_seconds": 3 / 1.7**steps, "predict_seconds": 0.01}
     costs |= {"train_error": steps / 100, "test_error": 0.1 + steps / 50}
     given = {"table": summary.table.assign(**costs), "train": dataset, "run": RUN}
-    return report.Comparison(name="walks", summary=summary, predictions=frame, **given | fields)
+    given["verdict"] = summary.verdict
+    return Result(name="walks", summary=summary, predictions=frame, **given | fields)
 
 
 def study(n_datasets=12, models=("first", "second", "third"), **fields):
@@ -52,4 +54,4 @@ def study(n_datasets=12, models=("first", "second", "third"), **fields):
     table = table.assign(fit_seconds=rng.lognormal(0, 2, len(table)), predict_seconds=0.1)
     ranking = stats.rank_models(scores)
     given = {"scores": scores, "ranking": ranking, "verdict": ranking.verdict, "table": table}
-    return report.Study(name="archive", metric="accuracy", **{"run": RUN, **given, **fields})
+    return StudyResult(name="archive", metric="accuracy", **{"run": RUN, **given, **fields})

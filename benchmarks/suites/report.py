@@ -32,10 +32,10 @@ def study(n_datasets, n_models):
 
 
 def page(make, *size):
-    from warpfold import report
+    from warpfold.report.page import render
 
     record, small = make(*size), comparison(20, 2, 2)
-    return (lambda: len(report.render(record))), lambda: report.render(small)
+    return (lambda: len(render(record))), lambda: render(small)
 
 
 def drawing(calls):

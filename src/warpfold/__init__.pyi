@@ -1,98 +1,56 @@
-from . import plot, stats
-from .data import Dataset, load
-from .distances import ADTW, DDTW, DTW, ERP, LCSS, MSM, TWE, WDTW, Euclidean, MinDist, pairwise
-from .evaluation.curves import learning_curve, validation_curve
-from .models.baseline import MajorityClassifier, MeanRegressor
-from .models.catalogue.estimator import CatalogueClassifier, CatalogueRegressor
-from .models.features.ensemble import EnsembleClassifier
-from .models.features.quant import QuantClassifier, QuantRegressor
-from .models.features.rocket import (
-    HydraClassifier,
-    HydraRegressor,
-    MiniRocketClassifier,
-    MiniRocketRegressor,
-    MultiRocketClassifier,
-    MultiRocketRegressor,
-)
-from .models.files import load_model, save_model
-from .models.neighbors.dtw_cv import DTWClassifierCV
-from .models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
-from .models.predictor import Predictor, fit
-from .models.threshold import ThresholdClassifier
-from .representations import (
-    PAA,
-    SAX,
-    ChannelScaler,
-    Fourier,
-    Haar,
-    Hydra,
-    MiniRocket,
-    MultiRocket,
-    Quant,
-    Resample,
-    ZNormalize,
-)
-from .study.agree import agree
-from .study.benchmark import benchmark
-from .study.compare import compare
-from .study.loading import load_result
-from .study.score import score
+from . import plot as plot
+from . import stats as stats
+from .data import Dataset as Dataset
+from .data import load as load
+from .distances import ADTW as ADTW
+from .distances import DDTW as DDTW
+from .distances import DTW as DTW
+from .distances import ERP as ERP
+from .distances import LCSS as LCSS
+from .distances import MSM as MSM
+from .distances import TWE as TWE
+from .distances import WDTW as WDTW
+from .distances import Euclidean as Euclidean
+from .distances import MinDist as MinDist
+from .distances import pairwise as pairwise
+from .evaluation.curves import learning_curve as learning_curve
+from .evaluation.curves import validation_curve as validation_curve
+from .models.baseline import MajorityClassifier as MajorityClassifier
+from .models.baseline import MeanRegressor as MeanRegressor
+from .models.catalogue.estimator import CatalogueClassifier as CatalogueClassifier
+from .models.catalogue.estimator import CatalogueRegressor as CatalogueRegressor
+from .models.features.ensemble import EnsembleClassifier as EnsembleClassifier
+from .models.features.quant import QuantClassifier as QuantClassifier
+from .models.features.quant import QuantRegressor as QuantRegressor
+from .models.features.rocket import HydraClassifier as HydraClassifier
+from .models.features.rocket import HydraRegressor as HydraRegressor
+from .models.features.rocket import MiniRocketClassifier as MiniRocketClassifier
+from .models.features.rocket import MiniRocketRegressor as MiniRocketRegressor
+from .models.features.rocket import MultiRocketClassifier as MultiRocketClassifier
+from .models.features.rocket import MultiRocketRegressor as MultiRocketRegressor
+from .models.files import load_model as load_model
+from .models.files import save_model as save_model
+from .models.neighbors.dtw_cv import DTWClassifierCV as DTWClassifierCV
+from .models.neighbors.knn import KNeighborsClassifier as KNeighborsClassifier
+from .models.neighbors.knn import KNeighborsRegressor as KNeighborsRegressor
+from .models.predictor import Predictor as Predictor
+from .models.predictor import fit as fit
+from .models.threshold import ThresholdClassifier as ThresholdClassifier
+from .representations import PAA as PAA
+from .representations import SAX as SAX
+from .representations import ChannelScaler as ChannelScaler
+from .representations import Fourier as Fourier
+from .representations import Haar as Haar
+from .representations import Hydra as Hydra
+from .representations import MiniRocket as MiniRocket
+from .representations import MultiRocket as MultiRocket
+from .representations import Quant as Quant
+from .representations import Resample as Resample
+from .representations import ZNormalize as ZNormalize
+from .results.loading import load_result as load_result
+from .study.agree import agree as agree
+from .study.benchmark import benchmark as benchmark
+from .study.compare import compare as compare
+from .study.score import score as score
 
 __version__: str
-
-__all__ = [
-    "ADTW",
-    "DDTW",
-    "DTW",
-    "ERP",
-    "LCSS",
-    "MSM",
-    "PAA",
-    "SAX",
-    "TWE",
-    "WDTW",
-    "CatalogueClassifier",
-    "CatalogueRegressor",
-    "ChannelScaler",
-    "DTWClassifierCV",
-    "Dataset",
-    "EnsembleClassifier",
-    "Euclidean",
-    "Fourier",
-    "Haar",
-    "Hydra",
-    "HydraClassifier",
-    "HydraRegressor",
-    "KNeighborsClassifier",
-    "KNeighborsRegressor",
-    "MajorityClassifier",
-    "MeanRegressor",
-    "MinDist",
-    "MiniRocket",
-    "MiniRocketClassifier",
-    "MiniRocketRegressor",
-    "MultiRocket",
-    "MultiRocketClassifier",
-    "MultiRocketRegressor",
-    "Predictor",
-    "Quant",
-    "QuantClassifier",
-    "QuantRegressor",
-    "Resample",
-    "ThresholdClassifier",
-    "ZNormalize",
-    "agree",
-    "benchmark",
-    "compare",
-    "fit",
-    "learning_curve",
-    "load",
-    "load_model",
-    "load_result",
-    "pairwise",
-    "plot",
-    "save_model",
-    "score",
-    "stats",
-    "validation_curve",
-]

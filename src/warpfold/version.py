@@ -3,7 +3,7 @@
 import platform
 import sys
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 _LIBRARIES = ["numpy", "scipy", "pandas", "sklearn", "numba"]
 
 

@@ -26,7 +26,7 @@ CLASSIC = pd.DataFrame(
 
 @pytest.fixture
 def plain_report(monkeypatch):
-    monkeypatch.setattr("warpfold.report.render", lambda record: record.verdict)
+    monkeypatch.setattr("warpfold.report.page.render", lambda record: record.verdict)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpfold as wf
-from warpfold.data import generate, read_table
+from warpfold.data import generate
 
 
 def long_table(data, channels=("x", "y"), step=0.5):
@@ -37,7 +37,7 @@ def test_channels_match_by_name_and_ids_keep_their_order(cli, files):
     assert "Chosen on the training series: k=" in fitted.out
     assert "resampled" in fitted.err
     assert cli("predict", "m.wf", "new.csv", "--out", "p.csv", "--nearest", 2).status == 0
-    table = read_table("p.csv")
+    table = pd.read_csv("p.csv")
     model = wf.CatalogueClassifier("euclidean:k=1/3").fit(train.X, train.y)
     assert list(table)[:4] == ["id", "prediction", *(f"score_{name}" for name in model.classes_)]
     assert table["id"].tolist() == ["r6", "r5", "r4", "r3", "r2", "r1"]
@@ -90,7 +90,7 @@ def test_the_time_step_is_remembered(cli, files):
 def test_windows_are_predicted_one_by_one_and_per_recording(cli, files):
     cli("fit", "train.csv", "--model", "raw-dtw", "--segment", 10, "--step", 5, "--out", "m.wf")
     assert cli("predict", "m.wf", "new.csv", "--out", "p.csv", "--nearest", 1).status == 0
-    windows, whole = read_table("p.csv"), read_table("p_by_recording.csv")
+    windows, whole = pd.read_csv("p.csv"), pd.read_csv("p_by_recording.csv")
     assert windows["id"].tolist()[:2] == ["r6:0", "r6:5"]
     means = windows.filter(like="score_").groupby(windows["recording"], sort=False).mean()
     assert list(whole) == ["id", "prediction", *means]

@@ -8,7 +8,7 @@ from pytest import approx
 import warpfold as wf
 from tests.naive.statistics import predictions
 from warpfold import data
-from warpfold.study.result import from_predictions
+from warpfold.results.records import from_predictions
 
 TRUTH = ["cat", "dog", "dog", "cat", "dog", "cat", "cat", "cat"]
 SAID = ["cat", "dog", "cat", "cat", "dog", "dog", "cat", "cat"]
@@ -98,7 +98,7 @@ def test_one_score_sets_a_named_class_against_the_rest(score):
 def test_saved_predictions_give_the_same_statistics(tmp_path, n_classes):
     frame = predictions({"a": 1, "b": 2}, n=60, n_classes=n_classes, repeats=2, folds=3)
     result = from_predictions(frame.assign(group=frame.id // 2), name="made up")
-    data.write_csv(result.predictions, tmp_path / "predictions.csv")
+    data.write_csv(result.predictions, tmp_path / "predictions.csv", "results")
     again = wf.score(tmp_path / "predictions.csv")
     pd.testing.assert_frame_equal(again.table, result.table)
     assert again.verdict == result.verdict
@@ -141,7 +141,7 @@ def test_amounts_are_scored_as_regression(score):
         ("a,b\n1,1\n0,1\n", [], "--truth"),
         ("truth,b\nx,1.5\ny,2.5\n", [], "--score"),
         ("truth,pred\nx,1\ny,0\n", [], "write the classes alike"),
-        ("truth,pred\n1,1\n0,1\n", ["--truth", "nope"], "the columns are 'truth', 'pred'"),
+        ("truth,pred\n1,1\n0,1\n", ["--truth", "nope"], "columns are 'truth', 'pred'"),
         ("truth,score\n1,0.5\n0,0.2\n1,high\n", [], "line 4, column 'score'"),
         ("truth,pred\n1.5,1\n0.5,2\n2.5,2\n1.x,3\n", [], "line 5, column 'truth'"),
         ("truth,pred\n1,1\n0,1\n", ["--sensitivity", 0.9], "needs scores"),

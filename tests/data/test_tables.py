@@ -13,19 +13,25 @@ from hypothesis import strategies as st
 import warpfold as wf
 from warpfold.data import (
     DataError,
-    check_free,
     csv_text,
-    find_column,
-    read_numbers,
-    read_table,
     whole_file,
     write_csv,
 )
 from warpfold.data.formats import files
+from warpfold.data.formats.frames import named_column, open_table, typed_frame
 
 CLEAN = "name,truth,score\n007,NA,1234.5\n8,None,-0.25\n9,NA,3\n"
 EXPECTED = {"name": ["007", "8", "9"], "truth": ["NA", "None", "NA"], "score": [1234.5, -0.25, 3]}
 SEMICOLONS = CLEAN.replace(",", ";")
+
+
+def read_table(path, text=(), **options):
+    return typed_frame(open_table(path, text=text, **options), text)
+
+
+def read_numbers(path, column, **options):
+    table = open_table(path, **options)
+    return table.numbers(named_column(table, column))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +134,7 @@ def test_other_encodings_must_be_named(write, encoding, rows):
         (b'a,b\n1,2\n"3,4\n5,6\n', "line 3.*quote"),
         pytest.param(b"1," * 9999 + b"\n1,2" * 2000, "line 1 has 10,000 cells", id="ragged"),
         (pickle.dumps([1]), "pickle"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged gzip"),
     ],
 )
 def test_bad_files(write, content, message):
@@ -152,12 +158,12 @@ def test_compressed_files_have_a_limit(write, tmp_path, monkeypatch):
             wf.load(path)
 
 
-def test_find_column():
-    frame = pd.DataFrame(columns=["Patient ID", "Time (s)", "a", "A"])
-    found = [find_column(frame, name) for name in ("patient_id", "time", "A", "3")]
+def test_columns_are_found_in_any_spelling():
+    table = open_table(pd.DataFrame([[1, 2, 3, 4]], columns=["Patient ID", "Time (s)", "a", "A"]))
+    found = [named_column(table, name) for name in ("patient_id", "time", "A", "3")]
     assert found == ["Patient ID", "Time (s)", "A", "a"]
-    with pytest.raises(DataError, match="no column 'b'; the columns are 'Patient ID'"):
-        find_column(frame, "b")
+    with pytest.raises(DataError, match="no column 'b'; its columns are 'Patient ID'"):
+        named_column(table, "b")
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
@@ -169,7 +175,7 @@ def test_formulas_stay_text_and_numbers_stay_numbers():
 def test_written_text_reads_back(texts):
     frame = pd.DataFrame({"id": texts, "score": -0.5, "truth": pd.Categorical(texts)})
     with tempfile.TemporaryDirectory() as folder:
-        write_csv(frame, Path(folder, "a.csv"))
+        write_csv(frame, Path(folder, "a.csv"), "a sample")
         back = read_table(Path(folder, "a.csv"), text=["id", "truth"])
     assert back.to_dict("list") == frame.to_dict("list")
 
@@ -180,7 +186,3 @@ def test_files_are_written_whole_or_not_at_all(write, tmp_path):
         temporary.write_text("half")
         raise KeyboardInterrupt
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
-    with pytest.raises(FileExistsError, match="--force"):
-        check_free(tmp_path / "new", path)
-    with pytest.raises(NotADirectoryError, match="is a file"):
-        check_free(path / "below", force=True)

@@ -63,6 +63,19 @@ def test_a_failing_piece_is_recorded(cluster, archive):
     assert list(study.scores) == ["sax"]
 
 
+@pytest.mark.parametrize("name", ["warpfold", "sklearn"])
+def test_a_worker_with_another_version_is_refused(cluster, name):
+    def pretend(version):
+        __import__(name).__version__ = version
+
+    cluster.client.run(pretend, "0.0.1", workers=list(cluster.client.nthreads())[:1])
+    try:
+        with pytest.raises(ValueError, match=f"a worker has {name} 0.0.1"):
+            wf.compare("euclidean", generate(20, 8), cv=2, scheduler=cluster.client)
+    finally:
+        cluster.client.run(pretend, __import__(name).__version__)
+
+
 def test_compare_equals_the_local_run_when_a_worker_is_killed_midway(cluster):
     data, finished = generate(40, 20), []
 

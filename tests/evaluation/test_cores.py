@@ -5,7 +5,7 @@ import pytest
 from sklearn import config_context, get_config
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from warpfold.evaluation.cores import one_library_thread, side_by_side
+from warpfold.evaluation.cores import side_by_side
 from warpfold.kernels import threads
 
 
@@ -13,7 +13,7 @@ def test_each_thread_has_the_settings_of_the_caller_and_one_library_thread():
     def look(item):
         return item, get_config()["transform_output"], {p["num_threads"] for p in threadpool_info()}
 
-    with threadpool_limits(2), config_context(transform_output="pandas"), one_library_thread():
+    with threadpool_limits(2), config_context(transform_output="pandas"):
         answers = side_by_side(look, range(3), 3, lambda share: None)
     assert answers == [(item, "pandas", {1}) for item in range(3)]
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import warpfold as wf
 from warpfold.kernels import threads
@@ -110,3 +111,35 @@ def test_compiles_once_and_says_so_or_in_memory_with_nowhere_to_write(tmp_path):
     assert [compiles(), compiles()] == [True, True]
     blocker.unlink()
     assert [compiles(), compiles()] == [True, False]
+
+
+@pytest.mark.parametrize("suffix", [".nbc", ".nbi"])
+def test_a_damaged_cache_or_a_full_disk_only_costs_a_compilation(suffix, tmp_path):
+    (tmp_path / "tiny.py").write_text(
+        "from warpfold.kernels.compile import kernel\n@kernel\ndef twice(x): return 2 * x"
+    )
+    script = "from tiny import twice; print(twice(2), len(twice.stats.cache_hits))"
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); "
+
+    def output(script):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return python(script, cwd=tmp_path, env=environment).stdout
+
+    assert [output(full + script), output(script)] == ["4 0\n"] * 2
+    [file] = tmp_path.rglob(f"*{suffix}")
+    file.write_bytes(b"")
+    assert [output(script), output(script)] == ["4 0\n", "4 1\n"]
+
+
+def test_the_last_of_overlapping_blocks_restores_the_blas_limit():
+    def limits():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = threads.one_library_thread(), threads.one_library_thread()
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        assert limits() == {1}
+        other.submit(second.__exit__, None, None, None).result()
+        assert limits() == {2}

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from tests import records
-from warpfold import data, report
+from warpfold import data
+from warpfold.report.page import render
 
 QUIET = [
     "--disable-gpu",
@@ -104,7 +105,7 @@ def test_compare_shows_the_figures_of_results_csv_and_labels_as_text(browser, cl
 
 def test_bars_stand_at_their_figures_on_the_axis(browser, tmp_path):
     record = records.comparison()
-    (path := tmp_path / "report.html").write_text(report.render(record), encoding="utf-8")
+    (path := tmp_path / "report.html").write_text(render(record), encoding="utf-8")
     with opened(browser, path) as page:
         ticks = page.locator(".board thead .bar span").all()
         centres = [(box := tick.bounding_box())["x"] + box["width"] / 2 for tick in ticks]
@@ -127,7 +128,7 @@ def test_pages_fit_a_phone_and_no_label_leaves_the_screen(browser, tmp_path, kin
         record = records.comparison(data.generate(50, 20, task="regression"), models, n_folds=5)
     else:
         record = records.comparison(data.generate(150, 20, n_classes=15), models, n_folds=5)
-    (path := tmp_path / "report.html").write_text(report.render(record), encoding="utf-8")
+    (path := tmp_path / "report.html").write_text(render(record), encoding="utf-8")
     with opened(browser, path, width=375) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         boxes = page.locator("figure:not(.wide) svg text").evaluate_all(

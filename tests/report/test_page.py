@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 from tests import records
-from warpfold import data, report
+from warpfold import data
 from warpfold.report import classes, mistakes
+from warpfold.report.page import fragment, render
+from warpfold.results.records import Result, Run, TuningCurve
 from warpfold.summary import summarize
 
 MARKUP = '</style></svg><img src="x">'
@@ -30,12 +32,12 @@ def headings(page):
 def scored(frame, **options):
     summary = summarize(frame, **options)
     fields = {"summary": summary, "table": summary.table, "predictions": frame}
-    return report.Comparison(name="scores", run=report.Run(), **fields)
+    return Result(name="scores", run=Run(), verdict=summary.verdict, **fields)
 
 
 @pytest.fixture(scope="module")
 def record():
-    curve = report.TuningCurve(model="first", parameter="k", values=[1, 3], validation=[0.7, 0.8])
+    curve = TuningCurve(model="first", parameter="k", values=[1, 3], validation=[0.7, 0.8])
     return records.comparison(
         n_folds=5,
         plan="stratified 5-fold cross-validation",
@@ -49,7 +51,7 @@ def record():
 
 @pytest.fixture(scope="module")
 def page(record):
-    return report.render(record)
+    return render(record)
 
 
 def test_sections_come_in_order(page):
@@ -64,7 +66,7 @@ def test_the_first_screen_has_the_verdict_and_what_weakens_it(record, page):
     for expected in (record.summary.verdict, "Few cases.", "third: out of memory", "first leads"):
         assert expected in first
     assert "Resampled." not in first
-    assert text_of(report.fragment(record)) in first
+    assert text_of(fragment(record)) in first
 
 
 def test_the_last_section_says_how_to_repeat_the_run(page):
@@ -84,7 +86,7 @@ def test_the_page_refers_to_nothing_outside_itself(page):
 
 def test_users_matplotlib_settings_neither_matter_nor_change(record, page):
     with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9, "font.size": 30}):
-        assert report.render(record) == page
+        assert render(record) == page
         assert matplotlib.rcParams["lines.linewidth"] == 9
 
 
@@ -101,12 +103,12 @@ def test_every_text_of_the_users_stays_text():
     labels = np.where(generated.y == generated.y[0], MARKUP, "心電図 1.23456 $a$")
     ids = [f"{MARKUP}{index}" for index in range(40)]
     dataset = data.Dataset(generated.X, labels, ids=ids, channels=[MARKUP, "b"])
-    run = report.Run(command=MARKUP, settings={MARKUP: [MARKUP]}, versions={MARKUP: MARKUP})
+    run = Run(command=MARKUP, settings={MARKUP: [MARKUP]}, versions={MARKUP: MARKUP})
     texts = {"plan": MARKUP, "warnings": [MARKUP], "failures": {MARKUP: MARKUP}, "run": run}
     comparison = replace(records.comparison(dataset, [MARKUP, "b"], **texts), name=MARKUP)
     many = [f"{MARKUP}{index}" for index in range(13)]
-    pages = [report.render(comparison), report.render(records.study(3, many, **texts))]
-    for page in [*pages, report.fragment(comparison)]:
+    pages = [render(comparison), render(records.study(3, many, **texts))]
+    for page in [*pages, fragment(comparison)]:
         assert "<img" not in page
         assert page.count("</svg>") == page.count("<svg")
     assert ">心電図 1.23456 $a$ (n=20)</text>" in pages[0]
@@ -114,14 +116,14 @@ def test_every_text_of_the_users_stays_text():
 
 def test_sixty_classes_and_twenty_models_stay_under_three_megabytes():
     dataset = data.generate(600, 500, n_classes=60, n_channels=2)
-    page = report.render(records.comparison(dataset, [f"model {index}" for index in range(19)]))
+    page = render(records.comparison(dataset, [f"model {index}" for index in range(19)]))
     assert len(page.encode()) < 3_000_000
     assert "model 0: commonest confusions" in text_of(page)
     assert all(f"{label} (n=10)" in page for label in np.unique(dataset.y))
 
 
 def test_regression_shows_predicted_against_true():
-    page = report.render(records.comparison(data.generate(30, 9, task="regression", unequal=True)))
+    page = render(records.comparison(data.generate(30, 9, task="regression", unequal=True)))
     assert "Predicted against true" in headings(page)
     assert "Contingency tables" not in headings(page)
     assert "neighbour's" in text_of(page)
@@ -130,14 +132,14 @@ def test_regression_shows_predicted_against_true():
 def test_markers_without_predictions_get_curves_but_no_tables():
     frame = records.predictions(data.generate(30, 4), ["marker"])[:30]
     frame[frame.columns[-2:]] *= 10
-    page = report.render(scored(frame.assign(prediction=None).drop(columns="id")))
+    page = render(scored(frame.assign(prediction=None).drop(columns="id")))
     assert headings(page) == ["Scores", "Methods"]
     assert "The dashed line is chance." in page
 
 
 def test_predictions_without_scores_or_ids_get_tables_but_no_curves():
     frame = pd.DataFrame({"model": "a", "truth": [1, 1, 2, 2], "prediction": [1, 1, 1, 2]})
-    page = report.render(scored(frame))
+    page = render(scored(frame))
     assert headings(page) == ["All figures", "Contingency tables", "Hardest cases", "Methods"]
     assert "Id True Taken for Wrong 3 2 1 100%" in text_of(page)
 
@@ -154,7 +156,7 @@ def test_predictions_without_scores_or_ids_get_tables_but_no_curves():
     ],
 )
 def test_degenerate_data_still_gives_a_page(X, y):
-    text = text_of(report.render(records.comparison(data.Dataset(X, y))))
+    text = text_of(render(records.comparison(data.Dataset(X, y))))
     assert "Each plot spans" in text
     assert not re.search(r"\bnan\b", text)
 
@@ -177,7 +179,7 @@ def test_a_neighbour_is_never_of_the_same_group():
     X = [[0, 0], [0, 0.1], [0, 2], [0, 9]]
     dataset = data.Dataset(X, [1.5, 2.5, 3.5, 4.5], groups=["a", "a", "b", "c"])
     frame = pd.DataFrame({"model": "m", "id": range(4), "truth": dataset.y, "prediction": 3.25})
-    page = report.render(replace(scored(frame), train=dataset))
+    page = render(replace(scored(frame), train=dataset))
     assert "Id 0: target 1.5, neighbour's 3.5" in text_of(page)
 
 
@@ -193,7 +195,7 @@ def test_the_threshold_is_the_one_that_the_predictions_follow(scores, expected):
 
 def test_a_study_shows_ranks_pairs_and_published_figures():
     record = records.study(published=["third"])
-    page = report.render(record)
+    page = render(record)
     assert headings(page) == ["Ranks", "Pairs of models", "Time", "Each data set", "Methods"]
     text = text_of(page)
     assert record.verdict in text
@@ -205,7 +207,7 @@ def test_a_study_shows_ranks_pairs_and_published_figures():
 
 @pytest.mark.parametrize(("n_datasets", "models"), [(1, ["a", "b"]), (3, ["a"])])
 def test_a_study_too_small_to_test_lists_its_figures(n_datasets, models):
-    assert headings(report.render(records.study(n_datasets, models))) == [
+    assert headings(render(records.study(n_datasets, models))) == [
         "Each data set",
         "Methods",
     ]

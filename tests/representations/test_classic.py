@@ -1,12 +1,14 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import warpfold as wf
@@ -217,3 +219,17 @@ def test_channel_scaler_uses_training_statistics():
 def test_bad_parameters_are_named(transformer, message):
     with pytest.raises(ValueError, match=message):
         transformer.fit(noise(2, 10))
+
+
+@pytest.mark.parametrize("kind", [wf.Fourier, wf.ZNormalize, wf.Haar, wf.PAA, wf.SAX, wf.Resample])
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_tables_come_out_as_frames_on_request(kind, library):
+    X = np.random.default_rng(0).normal(size=(6, 20))
+    frame = pd.DataFrame(X, index=[*"abcdef"]).add_prefix("t")
+    pipeline = make_pipeline(kind()).set_output(transform=library)
+    table = pipeline.fit_transform(frame)
+    assert type(table).__module__.startswith(library)
+    assert list(table.columns) == pipeline.get_feature_names_out().tolist()
+    assert library == "polars" or table.index.equals(frame.index)
+    np.testing.assert_array_equal(table.to_numpy(), kind().fit_transform(X))
+    assert pipeline.fit_transform(X.reshape(3, 2, 20)).ndim == 3

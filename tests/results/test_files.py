@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -111,7 +112,8 @@ def test_results_display_in_a_notebook(result):
 
 
 def test_earlier_results_are_replaced_only_by_force(result, tmp_path):
-    (tmp_path / "results_by_recording.csv").write_text("old")
+    wf.benchmark("euclidean", [generate(20, 8)], tmp_path / "study").save(tmp_path)
+    shutil.rmtree(tmp_path / "study")
     with pytest.raises(FileExistsError, match="--force"):
         result.save(tmp_path)
     result.save(tmp_path, force=True)
@@ -124,14 +126,12 @@ def test_a_save_that_fails_midway_leaves_the_earlier_files(result, tmp_path, mon
             raise OSError("No space left on device")
         return ""
 
-    for name in FILES:
-        (tmp_path / name).write_text("old")
-    monkeypatch.setattr("warpfold.study.folder.csv_text", full_disk)
+    result.save(tmp_path)
+    earlier = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    monkeypatch.setattr("warpfold.results.folder.csv_text", full_disk)
     with pytest.raises(OSError, match="No space"):
-        result.save(tmp_path, force=True)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
-        FILES, "old"
-    )
+        replace(result, name="other").save(tmp_path, force=True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == earlier
 
 
 @pytest.mark.parametrize("changing", [False, True])

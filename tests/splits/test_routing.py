@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import StackingClassifier, VotingClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -13,7 +13,7 @@ from sklearn.model_selection import (
     StratifiedShuffleSplit,
 )
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from warpfold.splits import fit_with_groups, grouped_splits, inner_splits
 
@@ -124,3 +124,16 @@ def test_inner_splits_cope_with_tiny_classes():
     assert sorted(test.tolist() for _, test in splits) == [[0], [1], [2], [3]]
     with pytest.raises(ValueError, match="one group"):
         inner_splits(X[:4], y, np.zeros(4), 2, seed=0)
+
+
+def test_a_ridge_that_stores_its_leave_one_out_results_is_tuned_on_groups():
+    ridge = fit_with_groups(RidgeClassifierCV(store_cv_results=True), X, Y, GROUPS)
+    assert all(not set(GROUPS[a]) & set(GROUPS[b]) for a, b in ridge.cv.split(X, Y))
+
+
+def test_a_step_that_takes_no_splitter_is_refused_with_the_reason():
+    class OldEncoder(TargetEncoder):  # As in scikit-learn 1.6.
+        _parameter_constraints = TargetEncoder._parameter_constraints | {"cv": [int]}
+
+    with pytest.raises(ValueError, match="OldEncoder draws its own folds"):
+        fit_with_groups(make_pipeline(OldEncoder(), LogisticRegression()), X, Y, GROUPS)

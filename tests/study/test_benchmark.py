@@ -112,7 +112,7 @@ def test_a_failure_is_recorded_stops_nothing_else_and_sets_the_status(archive, t
 def test_results_that_no_study_wrote_are_not_replaced(archive, tmp_path, cli):
     (tmp_path / "results.csv").write_text("mine")
     done = cli("benchmark", archive, "--models", "euclidean", "--out", tmp_path)
-    assert done.status == 2 and "--force" in done.err
+    assert done.status == 2 and "did not write" in done.err
     assert (tmp_path / "results.csv").read_text() == "mine"
 
 

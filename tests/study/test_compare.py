@@ -272,3 +272,11 @@ def test_a_class_with_fewer_members_than_folds_runs_and_says_so():
 def test_bad_arguments_name_the_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         wf.compare(**{"models": "euclidean", "train": DATA} | arguments)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 7])
+@pytest.mark.parametrize("order", [np.repeat, np.tile])
+def test_the_training_error_is_measured_on_every_class(n_classes, order):
+    data = wf.Dataset(generate(20 * n_classes, 8).X, order(np.arange(n_classes), 20))
+    row = wf.compare("majority", data, cv=5).table.iloc[0]
+    assert row["train_error"] == pytest.approx(1 - 1 / n_classes, abs=0.02)

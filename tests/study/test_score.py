@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import warpfold as wf
+from warpfold.data import generate
 
 
 @pytest.mark.parametrize("swap", [False, True])
@@ -13,3 +14,15 @@ def test_true_and_false_are_one_and_zero(words, swap):
     table = pd.DataFrame(dict(zip(["truth", "prediction"], columns, strict=True)))
     row = wf.score(table).table.iloc[0]
     assert (row["accuracy"], row["tp"], row["fp" if swap else "fn"]) == (0.75, 1, 1)
+
+
+@pytest.mark.usefixtures("plain_report")
+@pytest.mark.parametrize(
+    "labels", [["None", "NA", "null"], ["NA", "1"], ["nan", "n/a"], ["-", "?"]]
+)
+def test_classes_named_like_blanks_are_scored_again(labels, tmp_path):
+    data = wf.Dataset(generate(24, 16).X, labels * (24 // len(labels)))
+    saved = wf.compare("euclidean", data, cv=2)
+    saved.save(tmp_path)
+    again = wf.score(tmp_path / "predictions.csv")
+    pd.testing.assert_frame_equal(again.summary.table, saved.summary.table)

@@ -11,6 +11,7 @@ from warpfold.cli.reading import reading_options
 
 
 @reading_options
+@options.compare_settings
 def command(
     folder: Annotated[Path, typer.Argument(help="A folder of data sets.", show_default=False)],
     out: Annotated[Path, options.option("The study's folder. Run again to resume.", "DIR")],
@@ -23,17 +24,8 @@ def command(
         options.option("Accuracies to rank too: data set names, then a column per model.", "CSV"),
     ] = None,
     force: options.Force = False,
-    metric: options.Metric = None,
-    positive: options.Positive = None,
-    task: options.Task = None,
-    level: options.Level = 0.95,
-    seed: options.Seed = 0,
-    normalize: options.Normalize = False,
-    scale_channels: options.ScaleChannels = True,
-    allow_shared_groups: options.AllowSharedGroups = False,
-    jobs: options.Jobs = -1,
-    scheduler: options.Scheduler = None,
     *,
+    settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
     """Rank models over many data sets. An interrupted run resumes."""
@@ -49,20 +41,11 @@ def command(
                 out,
                 resamples=resamples,
                 published=published,
-                allow_shared_groups=allow_shared_groups,
                 reading=reading,
                 force=force,
-                n_jobs=jobs,
-                scheduler=scheduler,
                 progress=progress,
+                **settings,
                 command=options.command_line(),
-                seed=seed,
-                metric=metric,
-                positive=positive,
-                task=task,
-                level=level,
-                normalize=normalize,
-                scale_channels=scale_channels,
             )
     except KeyboardInterrupt:
         print("Interrupted. Finished pieces are kept: run it again to resume.", file=sys.stderr)

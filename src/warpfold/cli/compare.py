@@ -12,7 +12,9 @@ from warpfold.cli.reading import reading_options
 
 
 @reading_options
+@options.compare_settings
 def command(
+    context: typer.Context,
     data: Annotated[
         Path | None,
         typer.Argument(
@@ -34,47 +36,21 @@ def command(
     ] = None,
     out: options.Out = None,
     force: options.Force = False,
-    metric: options.Metric = None,
-    positive: options.Positive = None,
-    task: options.Task = None,
-    level: options.Level = 0.95,
-    seed: options.Seed = 0,
-    normalize: options.Normalize = False,
-    scale_channels: options.ScaleChannels = True,
-    allow_shared_groups: options.AllowSharedGroups = False,
-    jobs: options.Jobs = -1,
-    scheduler: options.Scheduler = None,
     *,
+    settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
     """Compare models on your data, with honest error bars."""
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import print_result
+    from warpfold.results.folder import claim_folder
     from warpfold.study.compare import compare
-    from warpfold.study.folder import check_folder
-    from warpfold.study.result import INTERRUPTED
+    from warpfold.study.runner import INTERRUPTED
 
-    if out is not None:
-        check_folder(out, force)
+    context.with_resource(claim_folder(out, force, [data, test, *reading.values()]))
     train, held_out = _load(data, test, cv, reading)
     with showing_progress() as progress:
-        result = compare(
-            models or None,
-            train,
-            held_out,
-            cv=cv,
-            seed=seed,
-            metric=metric,
-            positive=positive,
-            task=task,
-            level=level,
-            normalize=normalize,
-            scale_channels=scale_channels,
-            allow_shared_groups=allow_shared_groups,
-            n_jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        result = compare(models or None, train, held_out, cv, progress=progress, **settings)
     result = replace(result, run=replace(result.run, command=options.command_line()))
     try:
         if out is not None:

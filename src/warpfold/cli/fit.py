@@ -12,7 +12,9 @@ from warpfold.cli.reading import reading_options
 
 
 @reading_options
+@options.fit_settings
 def command(
+    context: typer.Context,
     data: Annotated[Path, typer.Argument(help="The labelled file or folder.", metavar="DATA")],
     model: Annotated[str, option("One model, as in dtw:k=1/3; see `warpfold models`.", "SPEC")],
     out: Annotated[Path, option("The model file to write.", "FILE")],
@@ -22,15 +24,10 @@ def command(
     specificity: Annotated[
         float | None, option("Set a threshold that clears this share of negatives.", "FRACTION")
     ] = None,
-    positive: options.Positive = None,
-    metric: Annotated[str | None, option("What options are tuned for.", "NAME")] = None,
-    task: options.Task = None,
-    normalize: options.Normalize = False,
-    scale_channels: options.ScaleChannels = True,
-    seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     force: options.Force = False,
     *,
+    settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
     """Train a model on all of DATA, and save it."""
@@ -38,29 +35,17 @@ def command(
 
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import printable
-    from warpfold.data import check_free, load
+    from warpfold.data import load
+    from warpfold.data.outputs import claim
     from warpfold.models.catalogue.specs import parse_spec
     from warpfold.models.files import save_model
     from warpfold.models.predictor import fit
 
     name = parse_spec(model).name
-    check_free(out, force=force)
-    if out.resolve() == data.resolve():
-        raise ValueError(f"--out {out} would replace the data; name another file")
+    context.with_resource(claim("a model", out, force=force, inputs=[data]))
     train = load(data, **reading)
     with showing_progress(name), parallel_config(n_jobs=jobs):
-        predictor = fit(
-            name,
-            train,
-            task=task,
-            sensitivity=sensitivity,
-            specificity=specificity,
-            positive=positive,
-            seed=seed,
-            metric=metric,
-            normalize=normalize,
-            scale_channels=scale_channels,
-        )
+        predictor = fit(name, train, sensitivity=sensitivity, specificity=specificity, **settings)
     save_model(predictor, out)
     for note in [*train.notes, *predictor.notes(train)]:
         print(printable(note), file=sys.stderr)

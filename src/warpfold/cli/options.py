@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+import inspect
 import shlex
 import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,7 +27,10 @@ Models = Annotated[
 ]
 Metric = Annotated[
     str | None,
-    option("What to rank on: accuracy, balanced_accuracy, auc, f1, mcc, rmse, mae, ...", "NAME"),
+    option(
+        "What to rank and tune on: accuracy, balanced_accuracy, auc, f1, mcc, rmse, mae, ...",
+        "NAME",
+    ),
 ]
 Positive = Annotated[
     str | None, option("The positive class. Default: 1, true or yes, else the rarer.", "LABEL")
@@ -37,7 +43,7 @@ Seed = Annotated[int, typer.Option(help="Fixes everything that is drawn at rando
 Out = Annotated[Path | None, option("A folder for the results and the report.", "DIR")]
 Table = Annotated[Path, typer.Argument(help="A table: text, Excel or Parquet.", show_default=False)]
 Json = Annotated[bool, option("Print the result as JSON.", None, "--json")]
-Force = Annotated[bool, option("Replace earlier results.", None, "--force")]
+Force = Annotated[bool, option("Replace earlier results, but never other files.", None, "--force")]
 Normalize = Annotated[bool, option("Z-normalise each series and channel.", None, "--normalize")]
 ScaleChannels = Annotated[
     bool, typer.Option(help="Standardise channels by their training statistics.")
@@ -46,8 +52,47 @@ AllowSharedGroups = Annotated[
     bool,
     option("Accept a test set that shares subjects with training.", None, "--allow-shared-groups"),
 ]
-Jobs = Annotated[int, option("How many cores to use. Default: all.", "N")]
+Jobs = Annotated[int, option("How many cores to use. Default: all.", "N", "--jobs")]
 Scheduler = Annotated[str | None, option("Run on this Dask scheduler's workers.", "ADDRESS")]
+
+
+def keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
+
+
+def bundle(name: str, added: list[inspect.Parameter]) -> Callable[[Callable], Callable]:
+    """Add options to a command, which gets those that are not None as the dict `name`."""
+
+    def decorate(command: Callable) -> Callable:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {each.name: arguments.pop(each.name) for each in added}
+            command(**arguments, **{name: {k: v for k, v in given.items() if v is not None}})
+
+        own = inspect.signature(command).parameters.values()
+        parameters = [*(each for each in own if each.name != name), *added]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+_SHARED = [keyword("metric", Metric, None), keyword("positive", Positive, None)]
+_SHARED += [keyword("task", Task, None), keyword("seed", Seed, 0)]
+_PREPARING = [
+    keyword("normalize", Normalize, False),
+    keyword("scale_channels", ScaleChannels, True),
+]
+_RUNNING = [keyword("allow_shared_groups", AllowSharedGroups, False), keyword("n_jobs", Jobs, -1)]
+_LEVEL = keyword("level", Level, 0.95)
+score_settings = bundle("settings", [*_SHARED, _LEVEL])
+fit_settings = bundle("settings", [*_SHARED, *_PREPARING])
+compare_settings = bundle(
+    "settings", [*_SHARED, _LEVEL, *_PREPARING, *_RUNNING, keyword("scheduler", Scheduler, None)]
+)
 
 
 def command_line() -> str:

@@ -1,6 +1,7 @@
 """`warpfold predict`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from warpfold.cli.reading import reading_options
 
 @reading_options
 def command(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A model file, as from fit.", metavar="FILE")],
     data: Annotated[Path, typer.Argument(help="The series, in any layout.", metavar="DATA")],
     out: Annotated[Path | None, option("The table to write. Default: stdout.", "CSV")] = None,
@@ -31,15 +33,14 @@ def command(
 
     from warpfold.cli.progress import showing_progress
     from warpfold.cli.tables import printable
-    from warpfold.data import check_free, csv_text, write_csv
+    from warpfold.data import csv_text, write_csv
+    from warpfold.data.outputs import claim
     from warpfold.models.files import load_model
     from warpfold.models.predictor import Predictor
     from warpfold.summary.recordings import per_recording
 
-    if out:
-        check_free(out, force=force)
-        if out.resolve() in (file.resolve(), data.resolve()):
-            raise ValueError(f"--out {out} would replace an input; name another file")
+    reserve = partial(claim, "predictions", force=force, inputs=[file, data, *reading.values()])
+    context.with_resource(reserve(out))
     model = load_model(file)
     predictor = model if isinstance(model, Predictor) else Predictor(model)
     dataset = predictor.read(data, **reading)
@@ -54,7 +55,7 @@ def command(
     if "recording" in table:
         windows = table.filter(regex="^(?!nearest_)")
         tables[out.with_stem(f"{out.stem}_by_recording")] = per_recording(windows, predictor.task)
-    check_free(*tables, force=force)
+    context.with_resource(reserve(*tables))
     for path, rows in tables.items():
-        write_csv(rows, path)
+        write_csv(rows, path, "predictions")
         print(printable(f"Wrote {len(rows)} predictions to {path}."))

@@ -1,14 +1,10 @@
 """The options that say how data is read, declared once for every command."""
 
 import inspect
-from collections.abc import Callable, Iterable
-from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
-Command = Callable[..., None]
+from warpfold.cli.options import bundle, keyword, option
 
 # Name: type, placeholder, help.
 _OPTIONS: dict[str, tuple[type, str | None, str]] = {
@@ -37,36 +33,12 @@ _OPTIONS: dict[str, tuple[type, str | None, str]] = {
 }
 
 
-def reading_options(command: Command) -> Command:
-    """Add the options of `load` to a command, which gets those given as the dict `reading`."""
-    return _with_options(command, _OPTIONS)
-
-
-def table_options(command: Command) -> Command:
-    """As `reading_options`, with only the options of `read_table`."""
-    return _with_options(command, ["encoding", "sheet", "header", "decimal"])
-
-
-def _with_options(command: Command, names: Iterable[str]) -> Command:
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        given = {name: value for name in names if (value := arguments.pop(name)) is not None}
-        command(**arguments, reading=given)
-
-    own = inspect.signature(command, eval_str=True).parameters.values()
-    parameters = [*(each for each in own if each.name != "reading"), *map(_parameter, names)]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
-
-
 def _parameter(name: str) -> inspect.Parameter:
     kind, placeholder, text = _OPTIONS[name]
     flag = f"--{name}/--no-{name}" if kind is bool else f"--{name.replace('_', '-')}"
-    option = typer.Option(flag, metavar=placeholder, help=text, show_default=False)
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None,
-        annotation=Annotated[kind | None, option],
-    )
+    return keyword(name, Annotated[kind | None, option(text, placeholder, flag)], None)
+
+
+# A command gets those that are given as the dict `reading`.
+reading_options = bundle("reading", [*map(_parameter, _OPTIONS)])
+table_options = bundle("reading", [*map(_parameter, ["encoding", "sheet", "header", "decimal"])])

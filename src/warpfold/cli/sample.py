@@ -14,6 +14,7 @@ from warpfold.cli.reading import table_options
 
 @table_options
 def command(
+    context: typer.Context,
     table: Annotated[
         Path | None, typer.Argument(help="The rows to draw from.", show_default=False)
     ] = None,
@@ -43,6 +44,7 @@ def command(
 ) -> None:
     """Draw a sample from a table, or say how large a sample must be."""
     from warpfold import data, stats
+    from warpfold.data.outputs import claim
     from warpfold.study.sample import Population
 
     if (n is None) == (margin is None):
@@ -51,8 +53,7 @@ def command(
         raise ValueError("TABLE is missing; name the file to draw from: warpfold sample TABLE")
     if table is not None and population is not None:
         raise ValueError("the rows of TABLE are the population; leave out --population")
-    if out is not None:
-        data.check_free(out, force=force)
+    context.with_resource(claim("a sample", out, force=force, inputs=[table]))
     frame = None if table is None else Population(table, **reading)
     target: dict[str, Any] = {"sd": sd, "proportion": proportion, "level": level}
     target |= {"sensitivity": sensitivity, "prevalence": prevalence}
@@ -67,7 +68,7 @@ def command(
     drawn = frame.draw(precision.n, sort, strata, equal, seed)
     rows = frame.rows(drawn)
     if out is not None:
-        data.write_csv(rows, out)
+        data.write_csv(rows, out, "a sample")
     if as_json:
         # Equal strata are no simple random sample, so its margin does not hold for them.
         facts = vars(precision) | vars(drawn) | {"seed": seed} | ({"margin": None} if equal else {})

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
+import typer
+
 from warpfold.cli import options
 from warpfold.cli.options import option
 from warpfold.cli.reading import table_options
@@ -14,7 +16,9 @@ MOST_CLASSES_SHOWN = 12
 
 
 @table_options
+@options.score_settings
 def command(
+    context: typer.Context,
     table: options.Table,
     truth: Annotated[str | None, option("The column of true classes or values.", "COLUMN")] = None,
     prediction: Annotated[
@@ -32,9 +36,6 @@ def command(
     n_train: Annotated[
         int | None, option("If the cases are one random hold-out: the training set's size.", "N")
     ] = None,
-    metric: options.Metric = None,
-    positive: options.Positive = None,
-    task: options.Task = None,
     sensitivity: Annotated[
         float | None, option("Find the threshold that gives this sensitivity.", "FRACTION")
     ] = None,
@@ -49,24 +50,22 @@ def command(
         tuple[float, float] | None, option("The AUC within this range of specificity.", "LOW HIGH")
     ] = None,
     curve: Annotated[Path | None, option("Write the rates at every threshold.", "CSV")] = None,
-    level: options.Level = 0.95,
-    seed: options.Seed = 0,
     out: options.Out = None,
     force: options.Force = False,
     as_json: options.Json = False,
     *,
+    settings: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
     """Evaluate predictions or scores from any tool."""
     from warpfold import data, stats
-    from warpfold.study.folder import check_folder
+    from warpfold.data.outputs import claim
+    from warpfold.results.folder import claim_folder
     from warpfold.study.score import score as score_table
     from warpfold.summary.thresholds import curve_details, curve_table
 
-    if out is not None:
-        check_folder(out, force)
-    if curve is not None:
-        data.check_free(curve, force=force)
+    context.with_resource(claim_folder(out, force, [table]))
+    context.with_resource(claim("a curve", curve, force=force, inputs=[table]))
     result = score_table(
         table,
         truth,
@@ -77,17 +76,13 @@ def command(
         id=id,
         dataset=dataset,
         n_train=n_train,
-        task=task,
-        metric=metric,
-        positive=positive,
-        level=level,
-        seed=seed,
+        **settings,
         **reading,
     )
     result = replace(result, run=replace(result.run, command=options.command_line()))
     details = curve_details(result.summary, sensitivity, specificity, costs, partial)
     if curve is not None:
-        data.write_csv(curve_table(result.summary), curve)
+        data.write_csv(curve_table(result.summary), curve, "a curve")
     if out is not None:
         result.save(out, force)
         print(f"Saved the results and {out / 'report.html'}", file=sys.stderr)

@@ -19,8 +19,7 @@ from warpfold.stats.records import figure
 from warpfold.summary.predictions import has_column
 
 if TYPE_CHECKING:
-    from warpfold.study.result import Result
-    from warpfold.study.study_result import StudyResult
+    from warpfold.results.records import Result, StudyResult
 
 RATES = {"sensitivity": "sens.", "specificity": "spec.", "precision": "prec.", "f1": "F1"}
 RATES |= {"mcc": "MCC"}

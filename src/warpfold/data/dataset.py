@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.infer.names import role_of
 from warpfold.data.prepare.gaps import Gaps, drop_padding
 from warpfold.data.series import as_series
+from warpfold.phrases import listing, shown
 
 _PER_SERIES = ("y", "groups", "ids", "recordings")
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from warpfold.data.errors import DataError, counted
+from warpfold.data.errors import DataError
+from warpfold.phrases import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

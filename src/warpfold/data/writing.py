@@ -4,7 +4,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +12,10 @@ import pandas as pd
 
 from warpfold.data.formats.cells import NUMBER
 from warpfold.data.formats.files import PARQUET, SHEETS, suffix_of
+from warpfold.data.outputs import leave_receipt
 
 # Apostrophes already in front get one more, so that `unescape` restores every text.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
-
-
-def check_free(*paths: str | Path, force: bool = False) -> None:
-    """Refuse, before any work is done, paths that would be overwritten or cannot be written."""
-    for path in map(Path, paths):
-        if path.is_dir():
-            raise IsADirectoryError(f"{path} is a folder; name a file to write")
-        if path.exists() and not force:
-            raise FileExistsError(f"{path} already exists; write elsewhere, or use --force")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not folder.is_dir():
-            raise NotADirectoryError(f"cannot write {path}: {folder} is a file; write elsewhere")
-        if not os.access(folder, os.W_OK):
-            raise PermissionError(f"cannot write {path}: {folder} is read-only; write elsewhere")
 
 
 @contextmanager
@@ -41,8 +28,14 @@ def whole_file(path: str | Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name[-100:]}")
+    earlier = path.stat() if path.exists() else None
     try:
+        temporary.touch(0o600 if earlier else 0o666)
         yield temporary
+        if earlier:  # Whoever could not read the earlier file must not read this one.
+            with suppress(OSError, AttributeError):
+                os.chown(temporary, -1, earlier.st_gid)
+            temporary.chmod(earlier.st_mode)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
@@ -53,14 +46,15 @@ def write_text(path: str | Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="")
 
 
-def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
-    """Write a table that `read_table` reads back, and in which no text is a formula."""
+def write_csv(frame: pd.DataFrame, path: str | Path, kind: str) -> None:
+    """Write a table in which no text is a formula. `kind` is as claimed."""
     suffix = suffix_of(Path(path))
     if suffix in SHEETS | PARQUET:
         raise ValueError(f"cannot write {path}: tables are written as text; name a .csv file")
     separator = "\t" if suffix == ".tsv" else ","
     with whole_file(path) as temporary:
         _escaped(frame).to_csv(temporary, sep=separator, index=False, lineterminator="\n")
+    leave_receipt(Path(path), kind)
 
 
 def csv_text(frame: pd.DataFrame) -> str:

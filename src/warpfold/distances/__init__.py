@@ -5,20 +5,3 @@ from warpfold.distances.edit import ERP, LCSS, MSM, TWE
 from warpfold.distances.lockstep import Euclidean, MinDist
 from warpfold.distances.pairwise import ELASTIC, as_distance, pairwise
 from warpfold.distances.warping import ADTW, DDTW, DTW, WDTW
-
-__all__ = [
-    "ADTW",
-    "DDTW",
-    "DTW",
-    "ELASTIC",
-    "ERP",
-    "LCSS",
-    "MSM",
-    "TWE",
-    "WDTW",
-    "Distance",
-    "Euclidean",
-    "MinDist",
-    "as_distance",
-    "pairwise",
-]

@@ -1,4 +1,4 @@
-"""A study's finished pieces on disk, each under a digest of everything that decides it."""
+"""A study's finished jobs on disk, each under a digest of everything that decides it."""
 
 from __future__ import annotations
 
@@ -17,30 +17,30 @@ from warpfold.evaluation.jobs import Job
 from warpfold.evaluation.outcome import Outcome
 from warpfold.version import versions
 
-PIECE_VERSION = 1
+_VERSION = 1
 
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """The pieces in a study's folder. With no folder, nothing is kept."""
+    """The files in `pieces/` of a study's folder. With no folder, nothing is kept."""
 
-    out: Path | None
+    out: Path | None = None
 
-    def has_pieces(self) -> bool:
+    def exist(self) -> bool:
         return self.out is not None and any(self.out.glob("pieces/*.piece.npz"))
 
-    def path(self, piece: Job) -> Path | None:
+    def path(self, job: Job) -> Path | None:
         if self.out is None:
             return None
-        trials = [(t.split.test, t.split.chosen, t.n_seen, t.n_rechecked) for t in piece.trials]
-        model = fingerprint(piece.named.estimator)
-        code = [PIECE_VERSION, versions()["warpfold"], versions()["scikit-learn"]]
-        key = joblib.hash([piece.problem.digest, piece.problem.task, model, trials, code], "sha1")
+        trials = [(t.split.test, t.split.chosen, t.n_seen, t.n_rechecked) for t in job.trials]
+        model = fingerprint(job.model.estimator), job.model.seed
+        code = [_VERSION, versions()["warpfold"], versions()["scikit-learn"]]
+        key = joblib.hash([job.problem.digest, job.problem.task, model, trials, code], "sha1")
         return self.out / "pieces" / f"{key}.piece.npz"
 
-    def load(self, piece: Job) -> Outcome | None:
+    def load(self, job: Job) -> Outcome | None:
         """The stored outcome, or None if there is none or it is damaged."""
-        if (path := self.path(piece)) is None:
+        if (path := self.path(job)) is None:
             return None
         try:
             with path.open("rb") as file:
@@ -49,8 +49,8 @@ class Checkpoints:
         except (OSError, ValueError, KeyError, EOFError, BadZipFile):
             return None
 
-    def save(self, piece: Job, outcome: Outcome) -> None:
-        if (path := self.path(piece)) is None:
+    def save(self, job: Job, outcome: Outcome) -> None:
+        if (path := self.path(job)) is None:
             return
         arrays: dict[str, Any] = {
             name: x for name, x in vars(outcome).items() if isinstance(x, np.ndarray)

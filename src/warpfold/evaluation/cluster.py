@@ -6,10 +6,11 @@ import logging
 import pickle
 import uuid
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from itertools import count, groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 try:
     from distributed import Client, as_completed
@@ -18,25 +19,24 @@ except ImportError as error:
         'running on a cluster needs Dask; in the checkout, run: pip install ".[cluster]"'
     ) from error
 
-if TYPE_CHECKING:
-    from warpfold.evaluation.jobs import Finished, Job, Progress
-
 CONNECT_SECONDS = 10
 # A further data set is sent only while fewer jobs than this wait for each worker thread.
-PIECES_AHEAD = 8
+JOBS_AHEAD = 8
 
 
-def run_on_cluster(jobs: Iterable[Job], scheduler: Any, progress: Progress) -> Finished:
+def run_on_cluster(jobs: Iterable[Any], scheduler: Any, progress: Callable) -> Iterator[Any]:
     """`scheduler` is an address, or a `Client` that stays open."""
     connection = nullcontext(scheduler) if isinstance(scheduler, Client) else _connect(scheduler)
     with connection as client, _keeping_copies(client):
+        checked = _version_check()
+        client.run(checked)
         if not client.nthreads():
             logging.getLogger("warpfold").info("Waiting for a worker to join the scheduler.")
-        running: dict[Any, Job] = {}
+        running: dict[Any, Any] = {}
         in_order = count(0, -1)  # So that an interrupted run has whole models.
         finishing = as_completed(loop=client.loop)
 
-        def collect(leave: int) -> Finished:
+        def collect(leave: int) -> Iterator[Any]:
             while len(running) > leave:
                 future = next(finishing)
                 job = running.pop(future)
@@ -52,13 +52,34 @@ def run_on_cluster(jobs: Iterable[Job], scheduler: Any, progress: Progress) -> F
                 data = _send(client, problem)
                 for job in batch:
                     key = f"job-{uuid.uuid4().hex}"
-                    future = client.submit(job.task(), data, key=key, priority=next(in_order))
+                    future = client.submit(
+                        checked, job.task(), data, key=key, priority=next(in_order)
+                    )
                     running[future] = job
                     finishing.add(future)
-                yield from collect(PIECES_AHEAD * sum(client.nthreads().values()))
+                yield from collect(JOBS_AHEAD * sum(client.nthreads().values()))
             yield from collect(0)
         finally:
             client.cancel(list(running))
+
+
+def _version_check() -> Callable[..., Any]:
+    """A function that refuses a worker with other code, and else calls its arguments, if any.
+
+    It is nested so that it travels as code, and so runs whatever the worker has installed.
+    """
+    ours = {name: import_module(name).__version__ for name in ("warpfold", "sklearn")}
+
+    def checked(*call: Any) -> Any:
+        for name, version in ours.items():
+            if (theirs := import_module(name).__version__) != version:
+                raise ValueError(
+                    f"a worker has {name} {theirs}, and this machine has {version}, so their "
+                    "results could differ; install the same version on every machine"
+                )
+        return call[0](*call[1:]) if call else None
+
+    return checked
 
 
 def _connect(address: str) -> Client:

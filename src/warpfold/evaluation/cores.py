@@ -1,31 +1,26 @@
 """Sharing cores among fits, without oversubscription and without changing their results."""
 
-import sys
+import random
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from functools import lru_cache
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pickle import PicklingError
+from typing import TypeVar
 
+import numpy as np
 from sklearn import config_context, get_config
-from threadpoolctl import ThreadpoolController
+from sklearn.utils.parallel import Parallel, delayed
 
-from warpfold.kernels.threads import watch
+from warpfold.evaluation import clock
+from warpfold.kernels.threads import one_library_thread, watch
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-
-
-def one_library_thread(user_api: str | None = None) -> AbstractContextManager[Any]:
-    """Hold BLAS and OpenMP to one thread. More would change the last bits of their sums."""
-    return _libraries(len(sys.modules)).limit(limits=1, user_api=user_api)
-
-
-@lru_cache(maxsize=1)
-def _libraries(n_modules: int) -> ThreadpoolController:
-    """Finding them is slow, and only an import can bring a new one."""
-    return ThreadpoolController()
+# A process takes a second or two to import the libraries.
+PROCESSES_PAY_SECONDS = 3.0
+_global_generators = threading.RLock()
 
 
 def side_by_side(
@@ -45,8 +40,8 @@ def side_by_side(
         progress((len(answers) + (done / total if n_threads == 1 else 0)) / len(items))
 
     def run(item: Item) -> Answer:
-        # All three hold for one thread alone.
-        with watch(listen), config_context(**config), one_library_thread("openmp"):
+        # Listeners, settings and OpenMP's limit each hold for one thread alone.
+        with watch(listen), config_context(**config), one_library_thread():
             return work(item)
 
     pool = ThreadPoolExecutor(n_threads)
@@ -58,3 +53,48 @@ def side_by_side(
         stopped.set()
         pool.shutdown(wait=False, cancel_futures=True)
     return answers
+
+
+def apart(
+    work: Callable[[int, Item], Answer],
+    items: Sequence[Item],
+    seed: int,
+    cores: int,
+    progress: Callable[[float], None],
+) -> list[Answer]:
+    """`work(n_threads, item)` for each item, in order, and never two at once in one process.
+
+    Other libraries' estimators may draw from global generators, as liblinear does, so threads
+    would change their results. Processes take over once the first item shows that they will pay.
+    """
+    answers: list[Answer] = []
+
+    def run_here(some: Sequence[Item]) -> None:
+        def tell(share: float) -> None:
+            progress((len(answers) + share * len(some)) / len(items))
+
+        answers.extend(side_by_side(partial(_seeded, work, seed, cores), some, 1, tell))
+
+    began = clock.now()
+    run_here(items[:1])
+    n_processes = min(cores, len(items) - 1)
+    if n_processes > 1 and clock.since(began) * (len(items) - 1) > PROCESSES_PAY_SECONDS:
+        tasks = (delayed(_seeded)(work, seed, cores // n_processes, item) for item in items[1:])
+        with suppress(PicklingError, BrokenExecutor):  # What cannot travel is done here.
+            for answer in Parallel(n_processes, return_as="generator")(tasks):
+                answers.append(answer)
+                progress(len(answers) / len(items))
+    run_here(items[len(answers) :])
+    return answers
+
+
+def _seeded(work: Callable[[int, Item], Answer], seed: int, n_threads: int, item: Item) -> Answer:
+    with _global_generators, one_library_thread():
+        states = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        try:
+            return work(n_threads, item)
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])  # noqa: NPY002

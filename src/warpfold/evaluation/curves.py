@@ -50,9 +50,7 @@ def validation_curve(
 
     The best point flatters the model, because it was picked; `compare` tunes without that bias.
     """
-    name, model = _one_model(model)
-    problem = Problem.of(load_split(data)[0], task)
-    splits = cross_validation(problem, cv, seed).splits
+    name, model, problem, splits = _prepared(model, data, cv, seed, task)
     points = []
     for value in values:
         if isinstance(model, Spec):
@@ -79,10 +77,8 @@ def learning_curve(
 
     The parts are nested and stratified, and grow by whole groups. `n_train` is their mean size.
     """
-    name, model = _one_model(model)
-    problem = Problem.of(load_split(data)[0], task)
+    name, model, problem, splits = _prepared(model, data, cv, seed, task)
     named = NamedModel.of(name, model, problem.task, seed)
-    splits = cross_validation(problem, cv, seed).splits
     points = []
     for share in shares:
         if not 0 < share <= 1:
@@ -93,8 +89,12 @@ def learning_curve(
     return _curve(name, "n_train", problem, points)
 
 
-def _one_model(model: Any) -> tuple[str, Any]:
-    return next(iter(name_models([parse_spec(model) if isinstance(model, str) else model]).items()))
+def _prepared(
+    model: Any, data: Any, cv: Any, seed: int, task: str | None
+) -> tuple[str, Any, Problem, list[Split]]:
+    named = name_models([parse_spec(model) if isinstance(model, str) else model])
+    problem = Problem.of(load_split(data)[0], task)
+    return *next(iter(named.items())), problem, cross_validation(problem, cv, seed).splits
 
 
 def _shrunk(problem: Problem, split: Split, share: float, seed: int) -> Split:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import DataError
-from warpfold.data.errors import counted, listing
 from warpfold.evaluation.problem import Problem
+from warpfold.phrases import counted, listing
 from warpfold.splits import (
     Plan,
     Split,

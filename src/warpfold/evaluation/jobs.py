@@ -1,4 +1,4 @@
-"""Pieces of work, and running them here or on a cluster."""
+"""Jobs, and running them here or on a cluster."""
 
 from __future__ import annotations
 
@@ -22,45 +22,49 @@ class Job:
 
     label: str
     problem: Problem
-    named: NamedModel
+    model: NamedModel
     trials: list[Trial]
 
     def task(self) -> Callable[..., Outcome]:
         """The work as a function of the problem, which travels to workers on its own."""
-        return partial(run_trials, named=self.named, trials=self.trials)
+        return partial(run_trials, named=self.model, trials=self.trials)
 
 
 Finished = Generator[tuple[Job, Outcome | Exception], None, None]
 
 
-def run_jobs(
-    jobs: Iterable[Job], scheduler: Any, n_jobs: int | None, progress: Progress | None
-) -> Finished:
-    """Each job with its outcome or its error, as it finishes. `jobs` is read as needed."""
-    if n_jobs == 0:
-        raise ValueError("n_jobs=0 (--jobs 0) leaves no core; give a number, or -1 for all")
-    progress = progress or (lambda label, share: None)
-    if scheduler is not None:
-        from warpfold.evaluation.cluster import run_on_cluster
+@dataclass(frozen=True)
+class Workers:
+    """The cores of this machine, or the workers of a Dask scheduler."""
 
-        yield from run_on_cluster(jobs, scheduler, progress)
-        return
-    for job in jobs:
-        progress(job.label, 0)
-        outcome: Outcome | Exception
-        try:
-            tell = partial(progress, job.label)
-            outcome = job.task()(job.problem, n_jobs=n_jobs, progress=tell)
-        except Exception as error:
-            outcome = error
-        yield job, outcome
+    scheduler: Any = None
+    n_jobs: int | None = None
+    progress: Progress | None = None
+
+    def run(self, jobs: Iterable[Job]) -> Finished:
+        """Each job with its outcome or its error, as it finishes. `jobs` is read as needed."""
+        if self.n_jobs == 0:
+            raise ValueError("n_jobs=0 (--jobs 0) leaves no core; give a number, or -1 for all")
+        progress = self.progress or (lambda label, share: None)
+        if self.scheduler is not None:
+            from warpfold.evaluation.cluster import run_on_cluster
+
+            yield from run_on_cluster(jobs, self.scheduler, progress)
+            return
+        for job in jobs:
+            progress(job.label, 0)
+            try:
+                tell = partial(progress, job.label)
+                yield job, job.task()(job.problem, n_jobs=self.n_jobs, progress=tell)
+            except Exception as error:
+                yield job, error
 
 
 def explain(error: Exception, job: Job | None = None) -> str:
     """An error as one line, with the likely way out for an estimator that expects a table."""
     text = " ".join(str(error).split())
     text = text if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {text}"
-    if job is None or job.named.is_catalogue or not isinstance(error, ValueError):
+    if job is None or job.model.is_catalogue or not isinstance(error, ValueError):
         return text
     series = job.problem.data.series
     if not series.equal_length and job.problem.data.table is None:

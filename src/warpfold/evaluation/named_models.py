@@ -9,13 +9,14 @@ from functools import cached_property
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from warpfold.models.catalogue.entries import DEFAULT_MODELS
 from warpfold.models.catalogue.estimator import CatalogueModel
 from warpfold.models.catalogue.specs import Spec, parse_spec, parse_specs
 from warpfold.models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
 from warpfold.models.out_of_fold import unchain
-from warpfold.splits import seeded
+from warpfold.splits import nested, seeded
 
 BASELINE = "majority"
 
@@ -27,20 +28,21 @@ class NamedModel:
     name: str
     estimator: Any
     description: str
+    seed: int
 
     @classmethod
     def of(cls, name: str, model: Any, task: str, seed: int, **settings: Any) -> NamedModel:
         """`settings` are those of `Spec.build`, and apply to catalogue models alone."""
         if isinstance(model, Spec):
-            return cls(name, model.build(task, seed=seed, **settings), model.description)
+            return cls(name, model.build(task, seed=seed, **settings), model.description, seed)
         estimator = clone(model, safe=False)
-        for part in _parts(estimator):
-            parameters = part.get_params(deep=False)
+        for part in nested(estimator):
+            parameters = part.get_params(deep=False) if hasattr(part, "get_params") else {}
             if parameters.get("random_state", seed) is None:
                 part.set_params(random_state=seed)
             if "cv" in parameters:
                 part.set_params(cv=seeded(parameters["cv"], seed))
-        return cls(name, estimator, " ".join(repr(model).split()))
+        return cls(name, estimator, " ".join(repr(model).split()), seed)
 
     def build(self, n_jobs: int) -> Any:
         """A fresh estimator. Only our own get threads: their results never depend on them."""
@@ -60,6 +62,11 @@ class NamedModel:
     @property
     def is_baseline(self) -> bool:
         return self.is_catalogue and self.estimator.spec == BASELINE
+
+    @cached_property
+    def is_ours(self) -> bool:
+        """Whether it is made of warpfold's estimators alone."""
+        return all(_is_ours(part) or type(part) is Pipeline for part in nested(self.estimator))
 
     @cached_property
     def is_threaded(self) -> bool:
@@ -120,16 +127,8 @@ def _free_name(model: Any, taken: Mapping[str, Any]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _parts(estimator: Any) -> Iterator[Any]:
-    """An estimator and those nested in it."""
-    if hasattr(estimator, "get_params"):
-        for part in (estimator, *estimator.get_params().values()):
-            if hasattr(part, "get_params") and not isinstance(part, type):
-                yield part
-
-
 def _threaded_parts(estimator: Any) -> Iterator[Any]:
-    for part in _parts(estimator):
+    for part in nested(estimator):
         if _is_ours(part) and part.get_params(deep=False).get("n_jobs", 1) is None:
             yield part
 

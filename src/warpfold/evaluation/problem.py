@@ -12,8 +12,8 @@ import pandas as pd
 
 from warpfold import stats
 from warpfold.data import DataError, Dataset, copies
-from warpfold.data.errors import shown
 from warpfold.evaluation.named_models import NamedModel
+from warpfold.phrases import shown
 from warpfold.splits import Split, linked
 
 

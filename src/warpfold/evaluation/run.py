@@ -12,7 +12,7 @@ from joblib import effective_n_jobs
 
 from warpfold.evaluation import clock
 from warpfold.evaluation.choices import choices_of
-from warpfold.evaluation.cores import one_library_thread, side_by_side
+from warpfold.evaluation.cores import apart, side_by_side
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.evaluation.outcome import Outcome
 from warpfold.evaluation.problem import Problem
@@ -35,10 +35,17 @@ class Trial:
     n_seen: int = 0
     n_rechecked: int = 0
 
-    @property
-    def seen(self) -> np.ndarray:
-        """The training series that are predicted."""
-        return _sample(self.split.train, self.n_seen) if self.n_seen else np.zeros(0, int)
+    def seen(self, problem: Problem) -> np.ndarray:
+        """The training series that are predicted: an even sample of every class."""
+        train = self.split.train if self.n_seen else np.zeros(0, int)
+        if self.n_seen >= len(train):
+            return train
+        rng = np.random.default_rng([self.split.repeat, self.split.fold])
+        ordered = train[np.lexsort((rng.random(len(train)), problem.truth[train]))]
+        # Each fold starts at another point of the step, so that no class is always passed over.
+        start = (self.split.repeat + self.split.fold + 0.5) % SAMPLED_SPLITS / SAMPLED_SPLITS
+        places = (np.arange(self.n_seen) + start) * len(train) / self.n_seen
+        return np.sort(ordered[places.astype(int)])
 
 
 def trials_of(splits: Sequence[Split]) -> list[Trial]:
@@ -63,16 +70,20 @@ def run_trials(
     if named.is_baseline:
         return _baseline(problem, trials)
     cores = effective_n_jobs(n_jobs)
-    with one_library_thread():
+    with threads.one_library_thread():
         with threads.watch(lambda done, total: progress(done / total)):
             outcome = _from_one_search(problem, named, trials, cores)
         if outcome:
             return outcome
+        refit = partial(_refit, problem, named)
+        if not named.is_ours:
+            return Outcome.join(apart(refit, trials, named.seed, cores, progress))
         series = problem.data.series
         is_large = len(series) > FEW_SERIES or series.values.size > FEW_SAMPLES
         abreast = 1 if is_large and named.is_threaded else min(cores, len(trials))
-        refit = partial(_refit, problem, named, cores // abreast)
-        return Outcome.join(side_by_side(refit, trials, abreast, progress))
+        return Outcome.join(
+            side_by_side(partial(refit, cores // abreast), trials, abreast, progress)
+        )
 
 
 def _baseline(problem: Problem, trials: Sequence[Trial]) -> Outcome:
@@ -83,7 +94,7 @@ def _baseline(problem: Problem, trials: Sequence[Trial]) -> Outcome:
         answers = np.array([problem.truth[trial.split.train].mean() for trial in trials])
     else:
         answers = counts.argmax(axis=1)
-    seen = [trial.seen for trial in trials]
+    seen = [trial.seen(problem) for trial in trials]
     sizes = [len(trial.split.test) for trial in trials]
     return Outcome(
         prediction=np.repeat(answers, sizes),
@@ -115,12 +126,12 @@ def _from_one_search(
         if trial.n_seen:
             # The shared search leaves each series out of its own list, so these are searched anew.
             model = _fit(problem, named, trial.split.train, n_jobs)
-            recalled.append(_recall(problem, named, model, trial.seen))
+            recalled.append(_recall(problem, named, model, trial.seen(problem)))
             tied.append(_tied(problem, named, n_jobs, trial, prediction))
     return Outcome(
         prediction=np.concatenate(predictions),
         scores=np.concatenate(scores),
-        train_truth=problem.truth[np.concatenate([trial.seen for trial in trials])],
+        train_truth=problem.truth[np.concatenate([trial.seen(problem) for trial in trials])],
         train_prediction=np.concatenate(recalled),
         tied=np.concatenate(tied),
         fit_seconds=[0.0] * len(trials),
@@ -141,7 +152,7 @@ def _refit(problem: Problem, named: NamedModel, n_jobs: int, trial: Trial) -> Ou
     fit_seconds, began = clock.since(began), clock.now()
     prediction, scores = _predict(model, problem.inputs(named, test), problem)
     seconds, prediction = clock.since(began), problem.encode(prediction)
-    seen = trial.seen
+    seen = trial.seen(problem)
     choices, tuning = choices_of(model)
     known = np.flatnonzero(problem.counts_in(trial.split))
     if scores is not None and hasattr(model, "classes_"):
@@ -190,16 +201,11 @@ def _tied(
     problem: Problem, named: NamedModel, n_jobs: int, trial: Trial, prediction: np.ndarray
 ) -> np.ndarray:
     """Equal distances go to the earlier training series, so reversing them exposes ties."""
-    rows = _sample(np.arange(len(prediction)), trial.n_rechecked)
+    count = min(trial.n_rechecked, len(prediction))
+    rows = np.sort(np.random.default_rng(len(prediction)).choice(len(prediction), count, False))
     applies = len(rows) and problem.task == "classification"
     if not applies or not named.is_fixed_neighbors(problem.data.series):
         return np.zeros(0, bool)
     model = _fit(problem, named, trial.split.train[::-1], n_jobs)
     again = model.predict(problem.inputs(named, trial.split.test[rows]))
     return problem.encode(again) != prediction[rows]
-
-
-def _sample(indices: np.ndarray, size: int) -> np.ndarray:
-    if not 0 < size < len(indices):
-        return indices[:size]
-    return np.sort(np.random.default_rng(len(indices)).choice(indices, size, replace=False))

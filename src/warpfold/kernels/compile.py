@@ -10,11 +10,27 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import register_jitable
 
 # No reference counting: kernels allocate nothing, and their callers pass scratch space.
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+
+class _Cache(caching.FunctionCache):
+    """Numba's cache, except that a damaged file or a full disk only costs a compilation."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except Exception:  # Unpickling damage can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(*entry)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -23,7 +39,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
     dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No writable directory: compile in memory.
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
     return dispatcher
 
 

@@ -1,19 +1,57 @@
-"""The one function that runs kernels on threads."""
+"""The one function that runs kernels on threads, and the one limit on libraries' threads."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
 
 from joblib import effective_n_jobs
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 CHUNK_SECONDS = 0.03
 
 Listener = Callable[[int, int], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _stopping: ContextVar[threading.Event | None] = ContextVar("stopping", default=None)
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
+
+
+@contextmanager
+def one_library_thread() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread. More would change the last bits of their sums."""
+    blas, openmp = _libraries(len(sys.modules))
+    # BLAS has one limit for the process, so the last block to end restores the original.
+    with _in_charge_of_blas():
+        _blas_limits.append(blas.limit(limits=1))
+    try:
+        with openmp.limit(limits=1):
+            yield
+    finally:
+        with _in_charge_of_blas():
+            _blas_limits.pop().restore_original_limits()
+
+
+@contextmanager
+def _in_charge_of_blas() -> Iterator[None]:
+    """Newer threadpoolctl ignores every thread but the first to have set a limit."""
+    release = getattr(OpenBLASController, "clear_controlling_thread", lambda force: None)
+    with _blas_lock:
+        release(force=True)
+        yield
+        release(force=True)
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> list[ThreadpoolController]:
+    """Finding them is slow, and only an import can bring a new one."""
+    found = ThreadpoolController()
+    return [found.select(user_api=kind) for kind in ("blas", "openmp")]
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-import warpfold as wf
 from warpfold.data import Series
+from warpfold.models.catalogue.registry import ESTIMATORS, estimator_class
 from warpfold.representations.base import check_count
 from warpfold.representations.state import expect
 
@@ -66,7 +66,7 @@ def _encode_estimator(model: Any, buffers: list[np.ndarray]) -> dict[str, Any]:
     if type(model) is Pipeline:
         return {"type": "pipeline", "items": encode(list(map(tuple, model.steps)), buffers)}
     name = type(model).__name__
-    if type(model) not in [_estimator_class(name)]:
+    if name not in ESTIMATORS or type(model) is not estimator_class(name):
         hint = "; save its best_estimator_" if hasattr(model, "best_estimator_") else ""
         raise ValueError(
             f"a model file holds warpfold's estimators and pipelines of them, not {name}{hint}"
@@ -78,11 +78,6 @@ def _encode_estimator(model: Any, buffers: list[np.ndarray]) -> dict[str, Any]:
         "parameters": {k: encode(v, buffers) for k, v in model.get_params(deep=False).items()},
         "fitted": {key: encode(value, buffers) for key, value in fitted.items()},
     }
-
-
-def _estimator_class(name: str) -> type | None:
-    found = getattr(wf, name) if name in wf.__all__ else None
-    return found if isinstance(found, type) and issubclass(found, BaseEstimator) else None
 
 
 def decode(node: Any, read: Callable[[int], bytes]) -> Any:
@@ -108,9 +103,7 @@ def decode(node: Any, read: Callable[[int], bytes]) -> Any:
 
 
 def _decode_estimator(node: dict[str, Any], read: Callable[[int], bytes]) -> Any:
-    kind = _estimator_class(node["name"])
-    if kind is None:
-        raise ValueError(f"{node['name']!r} is not one of warpfold's estimators")
+    kind = estimator_class(node["name"])
     model = kind(**{key: decode(value, read) for key, value in node["parameters"].items()})
     for key, value in node["fitted"].items():
         if not _FITTED.fullmatch(key):

@@ -10,9 +10,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-import warpfold as wf
+from warpfold import version
 from warpfold.data import DataError, whole_file
 from warpfold.data.formats.files import check_exists
+from warpfold.data.outputs import claim
 from warpfold.models.encoding import decode, encode
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.predictor import Predictor, implied_reading
@@ -23,7 +24,10 @@ _MANIFEST = "model.json"
 
 
 def save_model(model: Any, path: str | Path) -> None:
-    """Write a fitted estimator of ours, a pipeline of them, or what `fit` returned."""
+    """Write a fitted estimator of ours, a pipeline of them, or what `fit` returned.
+
+    It replaces an earlier model file, and refuses any other file.
+    """
     estimator, training = model, None
     if isinstance(model, Predictor):
         estimator = model.estimator
@@ -32,13 +36,17 @@ def save_model(model: Any, path: str | Path) -> None:
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": f"warpfold {wf.__version__}",
+        "written_by": f"warpfold {version.VERSION}",
         "model": encode(estimator, buffers),
         "training": encode(training, buffers),
     }
     _check_fitted(estimator)
     # A bare ZipInfo carries no clock time, so equal models give equal files.
-    with whole_file(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with (
+        claim("a model", path, force=True),
+        whole_file(path) as temporary,
+        zipfile.ZipFile(temporary, "w") as archive,
+    ):
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))
         for index, array in enumerate(buffers):
             archive.writestr(zipfile.ZipInfo(f"arrays/{index}"), array.ravel().view(np.uint8).data)

@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from warpfold.data import Series, as_series
+from warpfold.phrases import listing
 from warpfold.plot.small_multiples import Limits, draw_cells
 from warpfold.plot.style import BLUE, GREY, INK, get_axes, legend, line_style, literal, spaced
-from warpfold.stats.records import listing
 
 _EXAMPLES = 6
 _AVERAGED = 200
@@ -144,7 +144,9 @@ def _by_class(X: Any, y: Any, channel: int) -> tuple[Series, dict[Any, np.ndarra
 def _chosen(members: Mapping[Any, np.ndarray], classes: Sequence[Any] | None) -> list[Any]:
     chosen = list(members if classes is None else classes)
     if not chosen or not set(chosen) <= set(members):
-        raise ValueError(f"classes={classes!r} are not among those of y: {listing(list(members))}")
+        raise ValueError(
+            f"classes={classes!r} are not among those of y: {listing(list(members), quoted=False)}"
+        )
     return chosen
 
 

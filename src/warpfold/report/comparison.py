@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 
 from warpfold import plot, stats
-from warpfold.data.errors import counted
+from warpfold.phrases import counted
 from warpfold.plot import grids
 from warpfold.plot.style import sentence_case
 from warpfold.report import classes, mistakes, series
 from warpfold.report.blocks import Panel, Section, TextTable, number, span
 from warpfold.report.figures import svg, svg_of_rows
 from warpfold.report.panels import of_one_width, pairs_panel, time_panel
-from warpfold.report.records import Comparison, TuningCurve
+from warpfold.results.records import Result, TuningCurve
 
 _MOST_SCATTERS = 4
 _MOST_CURVES = 6
 _RATES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "f1")
 
 
-def sections(record: Comparison) -> list[Section]:
+def sections(record: Result) -> list[Section]:
     """All sections, of which some may be empty."""
     summary = record.summary
     by_task = classes.sections(summary) if summary.classes else [_predictions(record)]
@@ -38,7 +38,7 @@ def sections(record: Comparison) -> list[Section]:
     ]
 
 
-def _figures(record: Comparison) -> Section:
+def _figures(record: Result) -> Section:
     summary = record.summary
     caption = f"Each figure has its {100 * summary.level:g}% interval below it."
     if summary.positive is not None:
@@ -76,7 +76,7 @@ def _metrics(table: pd.DataFrame, suffix: str) -> list[Panel]:
     return panels
 
 
-def _predictions(record: Comparison) -> Section:
+def _predictions(record: Result) -> Section:
     summary, frame = record.summary, record.predictions
     panels = []
     for model in [model for model in summary.models if model != summary.baseline][:_MOST_SCATTERS]:
@@ -89,7 +89,7 @@ def _predictions(record: Comparison) -> Section:
     return Section("Predicted against true", lead, panels)
 
 
-def _stability(record: Comparison) -> Section:
+def _stability(record: Result) -> Section:
     summary, panels = record.summary, []
     if not summary.folds.empty:
         caption = "Folds share training series, so their spread is not a confidence interval."
@@ -120,7 +120,7 @@ def _tuning(curve: TuningCurve) -> Panel:
     return Panel(f"{curve.model}: {curve.parameter}", svg(draw, height=180), caption=caption)
 
 
-def _differences(record: Comparison) -> Section:
+def _differences(record: Result) -> Section:
     summary = record.summary
     if not summary.against_leader:
         return Section("Differences")
@@ -146,7 +146,7 @@ def _differences(record: Comparison) -> Section:
     return Section("Differences", lead, of_one_width(panels))
 
 
-def _agreement_and_time(record: Comparison) -> Section:
+def _agreement_and_time(record: Result) -> Section:
     summary, table = record.summary, record.table
     panels = {}
     if summary.agreement:

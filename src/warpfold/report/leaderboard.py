@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from warpfold import stats
-from warpfold.data.errors import counted
+from warpfold.phrases import counted
 from warpfold.plot.style import sentence_case
 from warpfold.report.blocks import number, span
-from warpfold.report.records import Comparison, Study
+from warpfold.results.records import Result, StudyResult
 
 _TIED = "Tied models cannot be told apart from the leader."
 
@@ -55,11 +55,13 @@ class Leaderboard:
         )
 
 
-def leaderboard(record: Comparison | Study) -> Leaderboard:
-    return (_of_study(record) if isinstance(record, Study) else _of_comparison(record)).fitted()
+def leaderboard(record: Result | StudyResult) -> Leaderboard:
+    return (
+        _of_study(record) if isinstance(record, StudyResult) else _of_comparison(record)
+    ).fitted()
 
 
-def _of_comparison(record: Comparison) -> Leaderboard:
+def _of_comparison(record: Result) -> Leaderboard:
     summary = record.summary
     metric, table = summary.metric, record.table.set_index("model")
     against = summary.against_leader.items()
@@ -81,10 +83,10 @@ def _of_comparison(record: Comparison) -> Leaderboard:
     if summary.tied:
         caption += f" {_TIED}"
     header = [sentence_case(metric.title), f"{100 * summary.level:g}% interval"]
-    return Leaderboard(summary.verdict, _facts(record), header, entries, reference, caption)
+    return Leaderboard(record.verdict, _facts(record), header, entries, reference, caption)
 
 
-def _facts(record: Comparison) -> list[str]:
+def _facts(record: Result) -> list[str]:
     summary = record.summary
     facts = [f"{counted(summary.n, 'case')} tested"]
     if summary.n_groups:
@@ -97,7 +99,7 @@ def _facts(record: Comparison) -> list[str]:
     return [*facts, record.plan] if record.plan else facts
 
 
-def _of_study(record: Study) -> Leaderboard:
+def _of_study(record: StudyResult) -> Leaderboard:
     title = stats.METRICS[record.metric].title
     facts = [counted(len(record.scores), "data set"), counted(record.scores.shape[1], "model")]
     entries = []

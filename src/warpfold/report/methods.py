@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from warpfold import stats
-from warpfold.data.errors import counted
-from warpfold.report.records import Comparison, Run, Study
-from warpfold.stats.records import listing
+from warpfold.phrases import counted, listing
+from warpfold.results.records import Result, Run, StudyResult
 
 _CITED = ("python", "numpy", "scipy", "scikit-learn")
 
 
-def paragraph(record: Comparison | Study) -> str:
-    sentences = _of_study(record) if isinstance(record, Study) else _of_comparison(record)
+def paragraph(record: Result | StudyResult) -> str:
+    sentences = _of_study(record) if isinstance(record, StudyResult) else _of_comparison(record)
     return " ".join([*sentences, *_software(record.run)])
 
 
@@ -25,7 +24,7 @@ def settings(run: Run) -> list[str]:
     ]
 
 
-def _of_comparison(record: Comparison) -> Iterator[str]:
+def _of_comparison(record: Result) -> Iterator[str]:
     summary = record.summary
     targets = (
         counted(len(summary.classes), "class", "classes")
@@ -53,7 +52,7 @@ def _of_comparison(record: Comparison) -> Iterator[str]:
     yield from summary.methods
 
 
-def _of_study(record: Study) -> Iterator[str]:
+def _of_study(record: StudyResult) -> Iterator[str]:
     ours = [model for model in record.scores if model not in record.published]
     yield (
         f"We evaluated {counted(len(ours), 'model')} on {counted(len(record.scores), 'data set')}"
@@ -62,7 +61,7 @@ def _of_study(record: Study) -> Iterator[str]:
     if ours:
         yield _models(record, ours)
     if record.published:
-        names = listing(record.published, len(record.published))
+        names = listing(record.published, len(record.published), quoted=False)
         yield f"The figures of {names} were taken from published results."
     if min(record.ranking.scores.shape) > 1:
         yield (
@@ -74,7 +73,7 @@ def _of_study(record: Study) -> Iterator[str]:
         )
 
 
-def _models(record: Comparison | Study, models: Iterable[str]) -> str:
+def _models(record: Result | StudyResult, models: Iterable[str]) -> str:
     described = record.descriptions
     named = [f"{model}, {described[model]}" if described.get(model) else model for model in models]
     if len(named) == 1:

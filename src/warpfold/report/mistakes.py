@@ -12,14 +12,14 @@ from warpfold import plot
 from warpfold.data import Series, as_series
 from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import svg_of_cells
-from warpfold.report.records import Comparison
+from warpfold.results.records import Result
 
 _LISTED = 10
 _DRAWN = 4
 _CHUNK = 500  # series compared at a time
 
 
-def section(record: Comparison) -> Section:
+def section(record: Result) -> Section:
     cases = hardest(record)
     if cases.empty:
         return Section("Hardest cases")
@@ -36,7 +36,7 @@ def section(record: Comparison) -> Section:
     return Section("Hardest cases", lead, [panel, *_beside_neighbors(record, cases[:_DRAWN])])
 
 
-def hardest(record: Comparison) -> pd.DataFrame:
+def hardest(record: Result) -> pd.DataFrame:
     """By id, worst first: the truth, the usual wrong prediction, and the mean miss."""
     summary, frame = record.summary, record.predictions
     models = set(summary.models) - {summary.baseline} or summary.models
@@ -68,7 +68,7 @@ def nearest(series: Series, query: np.ndarray, candidates: np.ndarray) -> int:
     return int(candidates[np.concatenate(distances).argmin()])
 
 
-def _beside_neighbors(record: Comparison, cases: pd.DataFrame) -> list[Panel]:
+def _beside_neighbors(record: Result, cases: pd.DataFrame) -> list[Panel]:
     if (train := record.train) is None or train.y is None:
         return []
     tested, by_class = record.test or train, bool(record.summary.classes)

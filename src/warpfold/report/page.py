@@ -1,19 +1,23 @@
 """Filling the templates."""
 
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from warpfold.report import comparison, methods, study
 from warpfold.report.figures import page_style
 from warpfold.report.leaderboard import leaderboard
-from warpfold.report.records import Comparison, Study
+from warpfold.results.records import StudyResult
 
 
-def render(record: Comparison | Study) -> str:
+def render(record: Any) -> str:
+    """The whole report, as one page that needs no other file and runs no script."""
     with page_style():
         sections = (
-            study.sections(record) if isinstance(record, Study) else comparison.sections(record)
+            study.sections(record)
+            if isinstance(record, StudyResult)
+            else comparison.sections(record)
         )
     return (
         _templates()
@@ -29,7 +33,8 @@ def render(record: Comparison | Study) -> str:
     )
 
 
-def fragment(record: Comparison | Study) -> str:
+def fragment(record: Any) -> str:
+    """The report's first screen, as HTML to show within a notebook."""
     return (
         _templates().get_template("fragment.html").render(record=record, board=leaderboard(record))
     )

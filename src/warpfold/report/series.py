@@ -7,18 +7,18 @@ import numpy as np
 
 from warpfold import plot
 from warpfold.data import Dataset
-from warpfold.data.errors import counted
+from warpfold.phrases import counted
 from warpfold.plot.series import columns_for
 from warpfold.report.blocks import Panel, Section, span
 from warpfold.report.figures import svg_of_cells
-from warpfold.report.records import Comparison
+from warpfold.results.records import Result
 
 _CLASSES_PER_PANEL = 15
 _MOST_PANELS = 6
 _TARGET_BANDS = 4
 
 
-def section(record: Comparison) -> Section:
+def section(record: Result) -> Section:
     if (data := record.train) is None or data.y is None:
         return Section("The series")
     by_class, n_channels = bool(record.summary.classes), data.series.n_channels

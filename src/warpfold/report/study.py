@@ -9,19 +9,19 @@ from math import ceil
 import numpy as np
 
 from warpfold import plot, stats
-from warpfold.data.errors import counted
+from warpfold.phrases import counted
 from warpfold.plot import grids
 from warpfold.plot.style import sentence_case
 from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import WIDE, room, svg
 from warpfold.report.panels import of_one_width, pairs_panel, time_panel
-from warpfold.report.records import Study
+from warpfold.results.records import StudyResult
 
 _MOST_SCATTERS = 6
 _MOST_COLUMNS = 7
 
 
-def sections(record: Study) -> list[Section]:
+def sections(record: StudyResult) -> list[Section]:
     ranking = record.ranking
     if min(ranking.scores.shape) < 2:
         return [_data_sets(record)]
@@ -41,7 +41,7 @@ def _ranks(ranking: stats.Ranking) -> Section:
     )
 
 
-def _pairs(record: Study) -> Section:
+def _pairs(record: StudyResult) -> Section:
     ranking, title = record.ranking, stats.METRICS[record.metric].title
     models = list(ranking.mean_ranks.index)
     rows = [
@@ -67,7 +67,7 @@ def _pairs(record: Study) -> Section:
     return Section("Pairs of models", f"In the plots, a point is one data set's {title}.", panels)
 
 
-def _time(record: Study) -> Section:
+def _time(record: StudyResult) -> Section:
     times = ["fit_seconds", "predict_seconds"]
     if not set(times) <= set(record.table):
         return Section("Time")
@@ -78,7 +78,7 @@ def _time(record: Study) -> Section:
     return Section("Time", f"Means over {counted(len(record.ranking.scores), 'data set')}.", panels)
 
 
-def _data_sets(record: Study) -> Section:
+def _data_sets(record: StudyResult) -> Section:
     metric, scores = stats.METRICS[record.metric], record.scores[record.ranking.mean_ranks.index]
     best = scores.max(axis=1) if metric.higher_is_better else scores.min(axis=1)
     marks = scores.eq(best, axis=0).map(lambda is_best: "★ " if is_best else "")

@@ -9,17 +9,3 @@ from warpfold.representations.quant import Quant
 from warpfold.representations.resample import Resample
 from warpfold.representations.rocket import MiniRocket, MultiRocket
 from warpfold.representations.sax import SAX
-
-__all__ = [
-    "PAA",
-    "SAX",
-    "ChannelScaler",
-    "Fourier",
-    "Haar",
-    "Hydra",
-    "MiniRocket",
-    "MultiRocket",
-    "Quant",
-    "Resample",
-    "ZNormalize",
-]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from importlib import import_module
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from warpfold.data import Series, as_series
 from warpfold.representations.validation import check_series
@@ -46,10 +49,20 @@ class Transformed(NamedTuple):
         return [item[0] for item in arranged] if isinstance(arranged, list) else arranged[:, 0]
 
 
-class Representation(TransformerMixin, BaseEstimator):
+# scikit-learn would wrap every output in a frame, though only a 2-D one can be.
+class Representation(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer that maps each channel of each series to another series."""
 
     n_channels_in_: int
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__(auto_wrap_output_keys=None)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """With "pandas" or "polars", a 2-D output of real numbers comes as a data frame."""
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # `clone` copies this name.
+        return self
 
     def learns_from(self, series: Series) -> bool:
         """Whether the output depends on which of these series are trained on."""
@@ -78,6 +91,12 @@ class Representation(TransformerMixin, BaseEstimator):
             return as_series(output.arrange(series.n_channels), allow_complex=True)
         return Series(output.values, output.offsets, series.n_channels)
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Names for the output's columns, after fitting on a table."""
+        check_is_fitted(self, "n_features_in_")
+        blank = Series.from_block(np.zeros((1, 1, self.n_features_in_)))
+        return self._names(self._apply(blank).values[None])
+
     def _accept(self, X: Any) -> Series:
         series = check_series(self, X, reset=False)
         self._check_parameters()
@@ -86,7 +105,19 @@ class Representation(TransformerMixin, BaseEstimator):
     def _present(self, series: Series, X: Any) -> Any:
         # A 2-D array would bind the next estimator to one width, which a list does not.
         as_list = isinstance(X, list | tuple) and isinstance(X[0], np.ndarray)
-        return self._apply(series).like(X, series.n_channels, as_list and not self._fixes_width())
+        output = self._apply(series).like(X, series.n_channels, as_list and not self._fixes_width())
+        wanted = getattr(self, "_sklearn_output_config", {}).get("transform")
+        wanted = wanted or get_config()["transform_output"]
+        if wanted == "default" or getattr(output, "ndim", 0) != 2 or output.dtype.kind == "c":
+            return output
+        frame = import_module(wanted).DataFrame(
+            dict(zip(self._names(output), output.T, strict=True))
+        )
+        return frame.set_axis(X.index) if wanted == "pandas" and hasattr(X, "iloc") else frame
+
+    def _names(self, output: np.ndarray) -> np.ndarray:
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{column}" for column in range(output.shape[1])], object)
 
     def _restore(self) -> None:
         self._check_parameters()

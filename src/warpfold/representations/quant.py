@@ -7,7 +7,6 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels import threads
-from warpfold.kernels.features.blas import one_blas_thread
 from warpfold.representations.base import check_count
 from warpfold.representations.features import FeatureMap
 from warpfold.representations.resample import resample, typical_length
@@ -51,7 +50,7 @@ class Quant(FeatureMap):
         self, series: Series, centre: np.ndarray, weights: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
         out, precise = np.empty((len(series), weights.shape[1])), weights.astype(np.float64)
-        with one_blas_thread():
+        with threads.one_library_thread():
             return self.reduce(series, lambda features: (features - centre) @ precise, out, n_jobs)
 
     def reduce(

@@ -1,6 +1,7 @@
 """Fitting any estimator so that its own tuning keeps groups together."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Self
 
@@ -21,12 +22,22 @@ def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any = None) -> Any:
     parts = [] if groups is None else list(tuning_parts(estimator))
     for part in filter(_has_cv, parts):
         part.set_params(cv=GroupedSplitter(part.cv, groups))
+        if getattr(part, "store_cv_results", False):  # RidgeCV has those only without a `cv`.
+            part.set_params(store_cv_results=False)
     direct = dict(_direct_parts(estimator)) if parts else {}
-    if len(direct) < len(parts):
-        return _fit_routed(estimator, X, y, groups, parts)
     named = {f"{path}groups": groups for path, part in direct.items() if _takes_groups(part)}
-    with config_context(enable_metadata_routing=False):
-        estimator.fit(X, y, **named)
+    try:
+        if len(direct) < len(parts):
+            return _fit_routed(estimator, X, y, groups, parts)
+        with config_context(enable_metadata_routing=False):
+            estimator.fit(X, y, **named)
+    except ValueError as error:
+        if not (refusal := re.search(r"'cv' parameter of (\w+).*GroupedSplitter", str(error))):
+            raise
+        raise ValueError(
+            f"{refusal[1]} draws its own folds and takes no splitter, so a group could fall on "
+            "both sides of them; use another step, or a newer scikit-learn"
+        ) from error
     return estimator
 
 
@@ -95,18 +106,26 @@ def _consumes_groups(estimator: Any) -> bool:
     return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
 
 
-def tuning_parts(value: Any) -> Iterator[Any]:
-    """The estimators in `value`, itself included, that have a `cv` or take groups."""
+def nested(value: Any, stop: Callable[[Any], bool] = lambda part: False) -> Iterator[Any]:
+    """The estimators in `value`, itself and a grid's candidates included, but none below `stop`."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
-            yield from tuning_parts(item)
-    elif hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type):
-        if _has_cv(value) or _takes_groups(value):
-            yield value
-        if not _takes_groups(value):
-            yield from tuning_parts(value.get_params(deep=False))
+            yield from nested(item, stop)
+    elif hasattr(value, "fit") and not isinstance(value, type):
+        yield value
+        if hasattr(value, "get_params") and not stop(value):
+            yield from nested(value.get_params(deep=False), stop)
+
+
+def tuning_parts(value: Any) -> Iterator[Any]:
+    """The estimators in `value` that have a `cv` or take groups."""
+    return filter(_tunes, nested(value, stop=_takes_groups))
+
+
+def _tunes(part: Any) -> bool:
+    return hasattr(part, "get_params") and (_has_cv(part) or _takes_groups(part))
 
 
 def _direct_parts(estimator: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -114,7 +133,7 @@ def _direct_parts(estimator: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(estimator, Pipeline):
         for name, step in estimator.steps:
             yield from _direct_parts(step, f"{path}{name}__")
-    elif hasattr(estimator, "get_params") and (_has_cv(estimator) or _takes_groups(estimator)):
+    elif _tunes(estimator):
         yield path, estimator
 
 

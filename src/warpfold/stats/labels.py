@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from warpfold.stats.records import listing
+from warpfold.phrases import listing
 
 MOST_CLASSES = 2000
 TASKS = ("classification", "regression")
@@ -141,7 +141,7 @@ def find_label(classes: list[Any], label: Any, role: str) -> int:
         return classes.index(label)
     matches = [i for i, known in enumerate(classes) if _spelling(known) == _spelling(label)]
     if len(matches) != 1:
-        known = listing([repr(known) for known in classes], 20)
+        known = listing([repr(known) for known in classes], 20, quoted=False)
         raise ValueError(f"{role} {label!r} is unknown; the choices are {known}")
     return matches[0]
 

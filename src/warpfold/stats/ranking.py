@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from warpfold.phrases import listing
 from warpfold.stats.intervals import check_level, two_sided_p
-from warpfold.stats.records import Significance, listing, p_phrase, plain
+from warpfold.stats.records import Significance, p_phrase, plain
 from warpfold.stats.significance import can_differ, holm
 
 # Published scores are rounded, and sums in another order differ in the last bit: both are ties.
@@ -69,7 +70,7 @@ class Ranking:
                 "significantly; add data sets, or rank fewer models."
             )
         if tied:
-            return f"{opening}, but {listing(tied)} cannot be told apart from it."
+            return f"{opening}, but {listing(tied, quoted=False)} cannot be told apart from it."
         if others:
             weakest = self.pairs.p_holm[self.pairs.a == leader].max()
             return f"{opening}, and differs from every other model ({p_phrase(weakest)})."

@@ -1,7 +1,7 @@
 """The records that statistics return, and their form in JSON."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
@@ -54,14 +54,6 @@ def figure(value: float) -> str:
 
 def p_phrase(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-
-
-def listing(names: Sequence[Any], most: int = 5) -> str:
-    """Names as in a sentence: "a, b and c", or "a, b and 7 others"."""
-    shown = [str(name) for name in names]
-    if len(shown) > most:
-        shown[most - 1 :] = [f"{len(shown) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def plain(value: Any) -> Any:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from warpfold import stats
-from warpfold.data import DataError, read_table
-from warpfold.data.errors import listing, shown
+from warpfold.data import DataError
 from warpfold.data.formats.cells import is_missing
+from warpfold.data.formats.frames import open_table, typed_frame
+from warpfold.phrases import listing, shown
 from warpfold.stats.labels import encode
 from warpfold.study.score_table import DESCRIPTIVE, Columns, ScoreTable
 
@@ -56,8 +57,9 @@ def agree(
     table = ScoreTable(source, **reading)
     if not raters and table.called(*RATER) and table.playing("id", "group"):
         _widen(table)
-        raters = table.free
-    names = table.take(raters) or _likely_raters(table)
+        names = table.free
+    else:
+        names = table.take(raters) or _likely_raters(table)
     if len(names) < 2:
         raise DataError(
             "agreement needs the columns of two or more raters; name them with --raters. "
@@ -140,7 +142,7 @@ def _weights(weights: Any) -> Any:
         return str(weights).casefold()
     if not Path(weights).exists():
         raise DataError(f"--weights {weights} is neither linear, quadratic nor a file")
-    matrix = read_table(weights, header=False)
+    matrix = typed_frame(open_table(weights, header=False))
     if matrix.shape[0] != matrix.shape[1] or any(kind.kind == "O" for kind in matrix.dtypes):
         raise DataError(
             f"{weights} must hold only numbers, a row and a column for each label of the scale in "

@@ -5,26 +5,33 @@ from __future__ import annotations
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import closing
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from warpfold import report, stats
-from warpfold.data import DataError, Dataset, dataset_name, find_datasets, partner
+import pandas as pd
+
+from warpfold import stats
+from warpfold.data import DataError, Dataset, dataset_name, find_datasets, load_split, partner
+from warpfold.data.outputs import paths_among
 from warpfold.evaluation.checkpoints import Checkpoints
-from warpfold.evaluation.jobs import Progress, run_jobs
+from warpfold.evaluation.design import cross_validation, given_split
+from warpfold.evaluation.jobs import Job, Progress, Workers, explain
 from warpfold.evaluation.named_models import BASELINE, name_models
-from warpfold.splits.plans import MAX_REPEATS
-from warpfold.study.experiment import Settings
-from warpfold.study.folder import FILES, check_folder
-from warpfold.study.provenance import python_call
-from warpfold.study.published import read_published
-from warpfold.study.study_result import StudyResult
-from warpfold.study.worklist import DEFAULT_METRICS, Worklist
-from warpfold.version import versions
+from warpfold.evaluation.problem import Problem, pool
+from warpfold.evaluation.run import Trial, trials_of
+from warpfold.phrases import listing
+from warpfold.results.folder import claim_folder
+from warpfold.results.records import Result, Run, StudyResult
+from warpfold.splits.plans import MAX_REPEATS, Plan
+from warpfold.study.experiment import Experiment, Settings, python_call
+from warpfold.study.published import beside, read_published
+from warpfold.study.runner import Runner
+
+DEFAULT_METRICS = {"classification": "accuracy", "regression": "rmse"}
 
 
 def benchmark(
@@ -58,7 +65,7 @@ def benchmark(
         published: A CSV file or frame of accuracies to rank as well: data set names, then a
             column per model.
         reading: Options for `load`.
-        force: Replace results in `out` that no study wrote.
+        force: Replace the results of a comparison in `out`.
         command: What to record as repeating the run, instead of this call.
         settings: `seed`, `metric` (accuracy by default), `positive`, `task`, `level`, `normalize`
             and `scale_channels`. These and the other arguments are as in `compare`.
@@ -66,58 +73,59 @@ def benchmark(
     chosen, named = Settings(**settings), name_models(models)
     if not 0 <= resamples <= MAX_REPEATS:
         raise ValueError(f"resamples={resamples} is not a number from 0 to {MAX_REPEATS}")
+    sources = _sources(datasets)
+    inputs = paths_among(published, *(path for pair in sources.values() for path in pair))
     if published is not None:
         metric = chosen.metric or DEFAULT_METRICS.get(chosen.task or "", "accuracy")
         if stats.find_metric(metric).name != "accuracy":
             raise ValueError("published figures are accuracies, so the metric must be accuracy")
         published = read_published(published)
-    store = Checkpoints(None if out is None else Path(out))
-    if out is not None:
-        check_folder(out, force or store.has_pieces())
-    sources = _sources(datasets, out)
-    work = Worklist(named, chosen, resamples, allow_shared_groups, reading or {}, store)
-    with closing(run_jobs(work.pieces(sources), scheduler, n_jobs, progress)) as finishing:
-        for piece, outcome in finishing:
-            work.take(piece, outcome)
-    if work.reused:
-        logging.getLogger("warpfold").info("Reused %d finished pieces.", work.reused)
-    if not work.results:
-        where, reason = next(iter(work.failures.items()))
-        raise ValueError(f"nothing could be run; {where}: {reason}")
-    results = {name: work.results[name] for name in sources if name in work.results}
-    # A baseline that nobody asked for would make every test of "do they differ?" significant.
-    ranked = [name for name in named if name != BASELINE or len(named) <= 2]
-    digests = " ".join(result.run.digest for result in results.values())
-    run = report.Run(
-        command=command or python_call("benchmark", named, "datasets", chosen, resamples=resamples),
-        seed=chosen.seed,
-        settings={"models": list(named), "resamples": resamples} | asdict(chosen),
-        versions=versions(),
-        digest=hashlib.sha256(digests.encode()).hexdigest(),
-    )
-    study = StudyResult.of(
-        results,
-        ranked,
-        published,
-        name=Path(datasets).resolve().name if isinstance(datasets, str | PathLike) else "study",
-        run=run,
-        plan=" or ".join(dict.fromkeys(result.plan for result in results.values())),
-        failures=work.failures,
-    )
-    if out is not None:
-        study.save(out, force=True)
+    failures: dict[str, str] = {}
+
+    def fail(where: str | Job, error: Exception) -> None:
+        reason = explain(error, where if isinstance(where, Job) else None)
+        if isinstance(where, Job):
+            repeat = where.trials[0].split.repeat
+            where = f"{where.problem.data.name} / {where.model.name} / resample {repeat}"
+        failures[where] = reason
+        logging.getLogger("warpfold").warning("%s failed: %s", where, reason)
+
+    def experiments() -> Iterator[Experiment]:
+        for name, source in sources.items():
+            try:
+                train, test = load_split(*source, **reading or {})
+                yield _experiment(name, train, test, named, chosen, resamples, allow_shared_groups)
+            except Exception as error:
+                fail(name, error)
+
+    checkpoints = Checkpoints(None if out is None else Path(out))
+    runner = Runner(lambda experiment: _jobs(experiment, list(sources)), fail, checkpoints)
+    force = force or checkpoints.exist()
+    with claim_folder(out, force, inputs, ["scores.csv"]):
+        runner.run(experiments(), Workers(scheduler, n_jobs, progress))
+        if not runner.results:
+            where, reason = next(iter(failures.items()))
+            raise ValueError(f"nothing could be run; {where}: {reason}")
+        results = {name: runner.results[name] for name in sources if name in runner.results}
+        digests = " ".join(result.run.digest for result in results.values())
+        run = Run(
+            command=command
+            or python_call("benchmark", named, "datasets", chosen, resamples=resamples),
+            seed=chosen.seed,
+            settings={"models": list(named), "resamples": resamples} | asdict(chosen),
+            digest=hashlib.sha256(digests.encode()).hexdigest(),
+        )
+        name = Path(datasets).resolve().name if isinstance(datasets, str | PathLike) else "study"
+        study = _ranked(results, published, name=name, run=run, failures=failures, inputs=inputs)
+        if out is not None:
+            study.save(out, force=True)
     return study
 
 
-def _sources(datasets: Any, out: str | Path | None) -> dict[str, tuple[Any, ...]]:
+def _sources(datasets: Any) -> dict[str, tuple[Any, ...]]:
     """The arguments of `load_split` for each data set, by a name of its own."""
     if isinstance(datasets, str | PathLike):
-        # The study's own files may lie in the folder that it runs on.
-        ours = (
-            [] if out is None else [Path(out, name).resolve() for name in (".", "pieces", *FILES)]
-        )
-        paths = [path for path in find_datasets(Path(datasets)) if path.resolve() not in ours]
-        datasets = [(path, partner(path)) for path in paths]
+        datasets = [(path, partner(path)) for path in find_datasets(Path(datasets))]
     items = datasets.items() if isinstance(datasets, Mapping) else [(None, d) for d in datasets]
     sources, counts = {}, Counter[str]()
     for name, source in items:
@@ -129,3 +137,80 @@ def _sources(datasets: Any, out: str | Path | None) -> dict[str, tuple[Any, ...]
     if not sources:
         raise DataError("there are no data sets to run on; give a folder that holds some")
     return sources
+
+
+def _experiment(
+    name: str,
+    train: Dataset,
+    test: Dataset | None,
+    models: Mapping[str, Any],
+    settings: Settings,
+    resamples: int,
+    allow_shared_groups: bool,
+) -> Experiment:
+    data = (
+        train.take(slice(None)) if test is None else pool(train, test, distinct_ids=resamples > 0)
+    )
+    data.name = name
+    problem = Problem.of(data, settings.task, len(train))
+    if test is None:
+        design = cross_validation(problem, Plan(folds=10, repeats=1 + resamples), settings.seed)
+    else:
+        design = given_split(problem, allow_shared_groups, resamples, settings.seed)
+    settings = replace(settings, metric=settings.metric or DEFAULT_METRICS[problem.task])
+    return Experiment.of(problem, design, models, settings)
+
+
+def _jobs(experiment: Experiment, names: list[str]) -> Iterator[Job]:
+    """One for each model and resample, so that adding resamples reuses the earlier ones."""
+    name = experiment.problem.data.name
+    title = f"{name} ({names.index(name) + 1} of {len(names)})"
+    first, *others = [list(s) for _, s in groupby(experiment.design.splits, lambda s: s.repeat)]
+    repeats = [trials_of(first), *([Trial(split) for split in splits] for splits in others)]
+    for model in experiment.models:
+        for repeat, trials in enumerate(repeats):
+            label = f"{title}: {model.name}" + (f", resample {repeat}" if others else "")
+            yield Job(label, experiment.problem, model, trials)
+
+
+def _ranked(
+    results: dict[str, Result], published: pd.DataFrame | None, **record: Any
+) -> StudyResult:
+    models = record["run"].settings["models"]
+    # A baseline that nobody asked for would make every test of "do they differ?" significant.
+    ranked = [name for name in models if name != BASELINE or len(models) <= 2]
+    table = pd.concat([result.table for result in results.values()], ignore_index=True)
+    # In a folder of both tasks, the commoner one is ranked.
+    metric = Counter(r.summary.metric for r in results.values()).most_common(1)[0][0]
+    scores = table.pivot(index="dataset", columns="model", values=metric.name)
+    scores = scores.reindex(index=list(results), columns=ranked).dropna(axis=1, how="all")
+    extra = scores[[]] if published is None else beside(scores, published)
+    scores = scores.join(extra)
+    level = next(iter(results.values())).summary.level
+    ranking = stats.rank_models(scores, metric.higher_is_better, level)
+    return StudyResult(
+        results=results,
+        plan=" or ".join(dict.fromkeys(result.plan for result in results.values())),
+        table=table,
+        metric=metric.name,
+        scores=scores,
+        ranking=ranking,
+        verdict=ranking.verdict,
+        published=list(extra.columns),
+        warnings=list(_warnings(ranking, None if published is None else extra)),
+        notes=[f"{name}: {text}" for name, r in results.items() for text in r.warnings],
+        descriptions={k: v for r in results.values() for k, v in r.descriptions.items()},
+        **record,
+    )
+
+
+def _warnings(ranking: stats.Ranking, published: pd.DataFrame | None) -> Iterator[str]:
+    if ranking.left_out:
+        yield (
+            "Left out of the ranking, for lack of a figure from some model: "
+            f"{listing(ranking.left_out)}."
+        )
+    if published is not None and published.empty:
+        yield "The published table names none of these data sets."
+    elif published is not None:
+        yield "Published figures compare only if they come from the same splits."

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from warpfold.data import load_split
+from warpfold.data.outputs import paths_among
 from warpfold.evaluation.design import Design, cross_validation, given_split
-from warpfold.evaluation.jobs import Job, Progress, explain, run_jobs
-from warpfold.evaluation.named_models import BASELINE, name_models
-from warpfold.evaluation.outcome import Outcome
+from warpfold.evaluation.jobs import Job, Progress, Workers, explain
+from warpfold.evaluation.named_models import name_models
 from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
 from warpfold.evaluation.run import trials_of
 from warpfold.models.catalogue.specs import Spec
-from warpfold.study.experiment import Experiment, Settings
-from warpfold.study.provenance import python_call
-from warpfold.study.result import INTERRUPTED, Result
+from warpfold.results.records import Result
+from warpfold.study.experiment import Experiment, Settings, python_call
+from warpfold.study.runner import Runner
 
-PIECES_PER_MODEL = 25
+JOBS_PER_MODEL = 25
 
 
 def compare(
@@ -67,21 +67,14 @@ def compare(
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to run on.
         progress: Called with what is running and the share of it that is done.
     """
-    settings = Settings(
-        seed=seed,
-        metric=metric,
-        positive=positive,
-        task=task,
-        level=level,
-        normalize=normalize,
-        scale_channels=scale_channels,
-    )
+    settings = Settings(seed, metric, positive, task, level, normalize, scale_channels)
     named = name_models(models)
     if test is not None and cv is not None:
         raise ValueError(
             "both a test set and cv are given; leave out cv to use the test set, "
             "or the test set to cross-validate"
         )
+    inputs = paths_among(train, test)
     train, test = load_split(train, test)
     if test is not None and cv is not None:
         train, test = pooled_for_plan(train, test), None
@@ -93,10 +86,11 @@ def compare(
         design = given_split(problem, allow_shared_groups)
     _check_neighbors(named, design)
     experiment = Experiment.of(problem, design, named, settings)
-    outcomes, failures = _run(experiment, scheduler, n_jobs, progress)
+    result = _run(experiment, Workers(scheduler, n_jobs, progress))
     data = "train" if test is None else "train, test"
     call = python_call("compare", named, data, experiment.settings, cv=design.cv)
-    return replace(experiment.result(outcomes, failures, call), train=train, test=test)
+    run = replace(result.run, command=call)
+    return replace(result, run=run, train=train, test=test, inputs=inputs)
 
 
 def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:
@@ -110,48 +104,33 @@ def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:
                 )
 
 
-def _pieces(experiment: Experiment, divide: bool) -> Iterator[Job]:
+def _jobs(experiment: Experiment, divide: bool) -> Iterator[Job]:
     problem, trials = experiment.problem, trials_of(experiment.design.splits)
     # The baseline goes first, so that an interrupted run has it.
-    models = sorted(experiment.models, key=lambda named: not named.is_baseline)
-    for number, named in enumerate(models, 1):
-        whole = named.is_baseline or named.is_fixed_neighbors(problem.data.series)
-        n_parts = min(PIECES_PER_MODEL, len(trials)) if divide and not whole else 1
-        label = f"{named.name} (model {number} of {len(models)})"
+    models = sorted(experiment.models, key=lambda model: not model.is_baseline)
+    for number, model in enumerate(models, 1):
+        whole = model.is_baseline or model.is_fixed_neighbors(problem.data.series)
+        n_parts = min(JOBS_PER_MODEL, len(trials)) if divide and not whole else 1
+        label = f"{model.name} (model {number} of {len(models)})"
         for part in np.array_split(np.arange(len(trials)), n_parts):
-            yield Job(label, problem, named, trials[part[0] : part[-1] + 1])
+            yield Job(label, problem, model, trials[part[0] : part[-1] + 1])
 
 
-def _run(
-    experiment: Experiment, scheduler: Any, n_jobs: int | None, progress: Progress | None
-) -> tuple[dict[str, Outcome], dict[str, str]]:
-    """The outcomes of the models that finished, and why the others did not."""
-    pieces = list(_pieces(experiment, divide=scheduler is not None))
-    done: dict[Job, Outcome] = {}
-    failures: dict[str, str] = {}
-    cause: BaseException | None = None
+def _run(experiment: Experiment, workers: Workers) -> Result:
+    errors: dict[Job | str, Exception] = {}
+    runner = Runner(partial(_jobs, divide=workers.scheduler is not None), errors.__setitem__)
     try:
-        with closing(run_jobs(pieces, scheduler, n_jobs, progress)) as finishing:
-            for piece, outcome in finishing:
-                if isinstance(outcome, Outcome):
-                    done[piece] = outcome
-                else:
-                    failures.setdefault(piece.named.name, explain(outcome, piece))
-                    cause = cause or outcome
-    except KeyboardInterrupt as interrupt:
-        cause = interrupt
-    outcomes = {}
-    for name in (named.name for named in experiment.models):
-        own = [piece for piece in pieces if piece.named.name == name]
-        if all(piece in done for piece in own):
-            outcomes[name] = Outcome.join([done[piece] for piece in own])
-        else:
-            failures.setdefault(name, INTERRUPTED)
-    if failures and outcomes.keys() <= {BASELINE}:
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause
-        name, reason = next(iter(failures.items()))
-        raise ValueError(f"{name} failed: {reason}") from cause
-    for name, reason in failures.items():
+        runner.run([experiment], workers)
+    except KeyboardInterrupt:
+        runner.keep_finished()
+        if not runner.results:
+            raise
+    if not runner.results:
+        job, error = next(iter(errors.items()))
+        if not isinstance(job, Job):
+            raise error
+        raise ValueError(f"{job.model.name} failed: {explain(error, job)}") from error
+    [result] = runner.results.values()
+    for name, reason in result.failures.items():
         logging.getLogger("warpfold").warning("%s is left out: %s", name, reason)
-    return outcomes, failures
+    return result

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from warpfold import report, stats
-from warpfold.evaluation.choices import describe_choices, mean_curves
+from warpfold import stats
+from warpfold.evaluation.choices import describe_choices
 from warpfold.evaluation.design import Design
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.evaluation.outcome import Outcome, costs_frame, predictions_frame
 from warpfold.evaluation.problem import Problem
 from warpfold.models.catalogue.specs import Spec
-from warpfold.study.result import Result, from_predictions
+from warpfold.results.records import Result, TuningCurve, from_predictions
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Settings:
     """What `compare` and `benchmark` both take, and record."""
 
@@ -60,9 +60,7 @@ class Experiment:
         ]
         return cls(problem, design, built, settings)
 
-    def result(
-        self, outcomes: Mapping[str, Outcome], failures: Mapping[str, str], command: str
-    ) -> Result:
+    def result(self, outcomes: Mapping[str, Outcome], failures: Mapping[str, str]) -> Result:
         """Summarise the models that finished."""
         problem, splits, settings = self.problem, self.design.splits, self.settings
         finished = [named for named in self.models if named.name in outcomes]
@@ -76,7 +74,6 @@ class Experiment:
             level=settings.level,
             seed=settings.seed,
             n_train=splits[0].n_train if self.design.cv and len(splits) == 1 else None,
-            command=command,
         )
         recorded = {"models": [c.name for c in self.models], "cv": self.design.cv}
         recorded |= {name: value for name, value in asdict(settings).items() if name != "seed"}
@@ -89,11 +86,7 @@ class Experiment:
             notes=[*problem.data.notes, *_notes(outcomes), *result.notes],
             failures=dict(failures),
             descriptions={named.name: named.description for named in finished},
-            tuning=[
-                report.TuningCurve(model=name, **curve)
-                for name, outcome in outcomes.items()
-                for curve in mean_curves(outcome.tuning, outcome.choices)
-            ],
+            tuning=[curve for item in outcomes.items() for curve in _mean_curves(*item)],
             choices={
                 name: [
                     {"repeat": split.repeat, "fold": split.fold, "chosen": chosen}
@@ -139,3 +132,36 @@ def _notes(outcomes: Mapping[str, Outcome]) -> Iterator[str]:
         for note in dict.fromkeys(outcome.notes):
             models_of.setdefault(note, []).append(name)
     yield from (f"{', '.join(names)}: {note}" for note, names in models_of.items())
+
+
+def _mean_curves(model: str, outcome: Outcome) -> Iterator[TuningCurve]:
+    """A curve for each tuned parameter, with its scores averaged over the fits."""
+    curves, choices = outcome.tuning, outcome.choices
+    for parameter, metric in dict.fromkeys((c["parameter"], c["metric"]) for c in curves):
+        points: dict[Any, list[float]] = {}
+        for curve in (curve for curve in curves if curve["parameter"] == parameter):
+            for value, score in zip(curve["values"], curve["scores"], strict=True):
+                points.setdefault(value, []).append(score)
+        yield TuningCurve(
+            model=model,
+            parameter=parameter,
+            values=list(points),
+            validation=[sum(scores) / len(scores) for scores in points.values()],
+            chosen=[chosen[parameter] for chosen in choices if parameter in chosen],
+            measure=stats.METRICS[metric].title if metric in stats.METRICS else metric,
+        )
+
+
+def python_call(
+    function: str, models: Mapping[str, Any], data: str, settings: Any, **more: Any
+) -> str:
+    """The call that repeats a run, leaving out settings that have their default."""
+    if all(getattr(model, "name", None) == name for name, model in models.items()):
+        listed = repr(list(models))
+    else:
+        listed = repr({name: getattr(model, "name", model) for name, model in models.items()})
+    for setting in fields(settings):
+        if (value := getattr(settings, setting.name)) != setting.default or setting.name == "seed":
+            more[setting.name] = value
+    options = [f"{name}={value!r}" for name, value in more.items() if value is not None]
+    return f"wf.{function}({', '.join([' '.join(listed.split()), data, *options])})"

@@ -4,30 +4,23 @@ from typing import Any
 
 import pandas as pd
 
-from warpfold.data import DataError, read_numbers, read_table
+from warpfold.data import DataError
+from warpfold.data.formats.frames import open_table, typed_frame
 
 
 def read_published(source: Any) -> pd.DataFrame:
     """A table with data set names in its first column and a column per model, as fractions."""
     if isinstance(source, pd.DataFrame) and source.index.dtype.kind == "O":
         source = source.reset_index()
-    table = read_table(source, text=["1"])
-    where = "the published table" if hasattr(source, "columns") else source
-    names = table.iloc[:, 0].astype(str)
-    if table.shape[1] < 2 or names.str.casefold().duplicated().any():
+    table = open_table(source, text=["1"])
+    where, (first, *models) = table.source, table.names
+    names = typed_frame(table, [first])[first].astype(str)
+    if not models or names.str.casefold().duplicated().any():
         raise DataError(
             f"{where} must name each data set once in its first column, "
             "and have a column of accuracies for each model"
         )
-    scores = pd.DataFrame(
-        {
-            model: column.to_numpy(float)
-            if column.dtype.kind in "iuf"
-            else read_numbers(source, model)
-            for model, column in table.iloc[:, 1:].items()
-        },
-        index=names.to_numpy(),
-    )
+    scores = pd.DataFrame(table.matrix(models), names.to_numpy(), models, copy=True)
     for model, column in scores.items():
         if not column.dropna().between(0, 100).all():
             raise DataError(

@@ -1,15 +1,17 @@
 """`score`: evaluate a table of predictions or scores that any tool wrote."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from warpfold import stats
 from warpfold.data import DataError
-from warpfold.data.errors import listing, shown
+from warpfold.data.outputs import paths_among
+from warpfold.phrases import listing, shown
+from warpfold.results.loading import settings_beside
+from warpfold.results.records import Result, from_predictions
 from warpfold.stats.labels import find_label
-from warpfold.study.loading import settings_beside
-from warpfold.study.result import Result, from_predictions
 from warpfold.study.score_columns import guess_columns
 from warpfold.study.score_outputs import apply_threshold, class_outputs, regression_outputs
 from warpfold.study.score_table import Columns, ScoreTable
@@ -76,9 +78,10 @@ def score(
         apply_threshold(table, models, positive, threshold)
     settings = {"metric": metric, "positive": positive, "level": level, "seed": seed}
     frame = _stacked(table, models, layout)
-    return from_predictions(
+    result = from_predictions(
         frame, name=name, task=task, notes=table.notes, n_train=n_train, **settings
     )
+    return replace(result, inputs=paths_among(source))
 
 
 def _choose_dataset(table: ScoreTable, wanted: str | None) -> str:

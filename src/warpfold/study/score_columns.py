@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from warpfold.data import DataError, as_labels
-from warpfold.data.errors import listing
 from warpfold.data.infer.names import key, role_of, words
+from warpfold.phrases import listing
 from warpfold.study.score_table import DESCRIPTIVE, ScoreTable
 
 PREDICTION = {"prediction", "predictions", "predicted", "pred", "preds", "ypred", "yhat", "hat"}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from warpfold import stats
 from warpfold.data import DataError
-from warpfold.data.errors import listing, shown
+from warpfold.phrases import listing, shown
 from warpfold.stats.labels import encode, find_label
 from warpfold.study.score_columns import ModelColumns, pair_up
 from warpfold.study.score_table import ScoreTable

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from warpfold.data import DataError, as_labels, find_column, read_numbers, read_table
-from warpfold.data.errors import counted, listing, shown
+from warpfold.data import DataError, as_labels
 from warpfold.data.formats.cells import is_missing, is_number
+from warpfold.data.formats.frames import named_column, open_table, typed_frame
 from warpfold.data.infer.names import find_name, key, role_of
+from warpfold.phrases import counted, listing, shown
 
 Columns = str | Sequence[str] | None
 DESCRIPTIVE = ("id", "index", "group", "time", "detail")
@@ -20,10 +21,13 @@ class ScoreTable:
     """Hands out the columns, and remembers which are taken and what was assumed."""
 
     def __init__(self, source: Any, **reading: Any) -> None:
-        self.source, self.reading = source, reading
-        self.frame = read_table(source, **reading)
+        self.table = open_table(source, **reading)
+        # A column such as `score_NA` shows that NA is a class here, and not a blank.
+        classes = [name[6:] for name in self.table.names if name.startswith("score_")]
+        as_written = ["truth", "prediction"] if any(map(is_missing, classes)) else []
+        self.frame = typed_frame(self.table, as_written)
         self.name = "table" if hasattr(source, "columns") else Path(source).name.split(".")[0]
-        self.notes: list[str] = list(self.frame.attrs.pop("notes"))
+        self.notes: list[str] = self.table.notes
         self.free: list[str] = list(self.frame.columns)
 
     def take(self, wanted: Columns) -> list[str]:
@@ -33,7 +37,7 @@ class ScoreTable:
         names = [
             n for text in given for n in ([text] if find_name(columns, text) else text.split(","))
         ]
-        found = list(dict.fromkeys(find_column(self.frame, name) for name in names))
+        found = list(dict.fromkeys(named_column(self.table, name) for name in names))
         self.free = [name for name in self.free if name not in found]
         return found
 
@@ -59,7 +63,7 @@ class ScoreTable:
         column = self.frame[name]
         if column.dtype.kind in "biuf" and not np.isinf(column).any():
             return column.to_numpy(dtype=float)
-        return read_numbers(self.source, name, **self.reading)[self.frame.index]
+        return self.table.numbers(name)[self.frame.index]
 
     def holds_measurements(self, name: str) -> bool:
         """Whether a column holds fractions, even if a slip in one cell has made it text."""

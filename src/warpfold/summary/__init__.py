@@ -4,5 +4,3 @@ from warpfold.summary.chance import Chance
 from warpfold.summary.differences import Difference
 from warpfold.summary.summarize import summarize
 from warpfold.summary.summary import Summary
-
-__all__ = ["Chance", "Difference", "Summary", "summarize"]

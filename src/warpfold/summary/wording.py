@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from warpfold.phrases import listing
 from warpfold.stats.metrics import METRICS, RATES
-from warpfold.stats.records import figure, listing
+from warpfold.stats.records import figure
 from warpfold.stats.significance import can_differ
 from warpfold.summary.cases import OVERLAP
 
@@ -42,7 +43,7 @@ def _rivals(summary: "Summary") -> str:
     """The test against chance is the sharper one, so where it passes it speaks for the baseline."""
     settled = summary.baseline if summary.chance.beaten and _tested_as_ranked(summary) else None
     if tied := [model for model in summary.tied if model != settled]:
-        return f"; {listing(tied, 8)} cannot be told apart from it"
+        return f"; {listing(tied, 8, quoted=False)} cannot be told apart from it"
     if summary.tied and len(summary.models) == 2:
         return ""
     ranked = len(summary.against_leader) == len(summary.models) - 1
@@ -106,10 +107,11 @@ def warnings(summary: "Summary") -> Iterator[str]:
 def _class_warnings(summary: "Summary") -> Iterator[str]:
     sizes = dict(zip(summary.classes, summary.cases.class_sizes.tolist(), strict=True))
     if unseen := [label for label, size in sizes.items() if not size]:
-        yield f"The models know classes that no tested case belongs to: {listing(unseen)}."
+        names = listing(unseen, quoted=False)
+        yield f"The models know classes that no tested case belongs to: {names}."
     sizes = {label: size for label, size in sizes.items() if size}
     if len(sizes) == 1:
-        yield f"All tested cases are of class {listing(list(sizes))}."
+        yield f"All tested cases are of class {listing(list(sizes), quoted=False)}."
     elif max(sizes.values()) >= IMBALANCE * min(sizes.values()):
         most, least = max(sizes, key=sizes.__getitem__), min(sizes, key=sizes.__getitem__)
         yield (
@@ -117,7 +119,7 @@ def _class_warnings(summary: "Summary") -> Iterator[str]:
             f"{least}), so plain accuracy flatters a model that favours the common ones."
         )
     if small := [label for label, size in sizes.items() if size < FEW_IN_CLASS]:
-        which = f"class{'es' * (len(small) > 1)} {listing(small)}"
+        which = f"class{'es' * (len(small) > 1)} {listing(small, quoted=False)}"
         yield f"Fewer than {FEW_IN_CLASS} cases were tested in {which}."
 
 
@@ -137,8 +139,11 @@ def undefined(summary: "Summary") -> list[str]:
         verb = (
             ("is undefined", "are undefined") if whole else ("has no interval", "have no intervals")
         )
-        models[f"{listing(named, 11)} {verb[len(named) > 1]}", reason].append(model)
-    return [f"For {listing(names)}, {what}: {why}." for (what, why), names in models.items()]
+        models[f"{listing(named, 11, quoted=False)} {verb[len(named) > 1]}", reason].append(model)
+    return [
+        f"For {listing(names, quoted=False)}, {what}: {why}."
+        for (what, why), names in models.items()
+    ]
 
 
 def methods(summary: "Summary") -> Iterator[str]:
@@ -148,7 +153,9 @@ def methods(summary: "Summary") -> Iterator[str]:
         for name, estimate in own.items():
             if not estimate.reason:
                 by_method[estimate.method][METRICS[name].title] = None
-    if used := [f"{name} for {listing(list(on), 11)}" for name, on in by_method.items()]:
+    if used := [
+        f"{name} for {listing(list(on), 11, quoted=False)}" for name, on in by_method.items()
+    ]:
         yield f"The {_percent(summary)} intervals are: {'; '.join(used)}."
     if summary.classes:
         yield (

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from warpfold.data.errors import DataError, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.names import numbered
+from warpfold.phrases import shown
 
 _CLOCK = r"^(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)\s*([AaPp][Mm])?$"
 _DAY_OR_MONTH_FIRST = re.compile(r"\d{1,2}([-/.])\d{1,2}\1\d{2,4}")

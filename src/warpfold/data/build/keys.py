@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, counted, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import is_missing, is_number
 from warpfold.data.formats.table import Table, recode
 from warpfold.data.infer.columns import Roles, names_classes
 from warpfold.data.infer.names import counts_turns, find_name, role_of
 from warpfold.data.labels import as_labels, as_names, factorize_runs, one_spelling
 from warpfold.data.options import Options, Parts
+from warpfold.phrases import counted, listing, shown
 
 _WHOLE = re.compile(r"[0-9]+(\.0+)?")  # As a column with a blank in it gets saved.
 Coded = tuple[np.ndarray, list[str]]

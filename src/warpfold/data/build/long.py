@@ -5,7 +5,7 @@ import numpy as np
 from warpfold.data.build.keys import describe, identify, label_column, series_labels
 from warpfold.data.build.ordering import Ordering
 from warpfold.data.build.spread import channel_column, spread_channels
-from warpfold.data.errors import DataError, counted, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.frames import named_column
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.columns import Roles, may_hold_samples
@@ -14,6 +14,7 @@ from warpfold.data.infer.time import check_blocks, choose_time, group_rows, sort
 from warpfold.data.options import Options, Parts, Timeline
 from warpfold.data.prepare.regrid import put_on_one_step
 from warpfold.data.series import Series
+from warpfold.phrases import counted, listing, shown
 
 
 def read_long(table: Table, roles: Roles, options: Options) -> Parts:

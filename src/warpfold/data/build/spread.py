@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data.build.keys import key_column
-from warpfold.data.errors import DataError, listing
+from warpfold.data.errors import DataError
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.columns import Roles
 from warpfold.data.infer.names import find_name, role_of
+from warpfold.phrases import listing
 
 
 def spread_channels(table: Table, roles: Roles, wanted: list[str] | None) -> Table:

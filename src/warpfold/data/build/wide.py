@@ -10,13 +10,14 @@ from warpfold.data.build.keys import (
     series_labels,
 )
 from warpfold.data.build.spread import channel_column, spread_channels
-from warpfold.data.errors import DataError, listing
+from warpfold.data.errors import DataError
 from warpfold.data.formats.frames import named_column
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.columns import Roles, families, is_complete, is_unique, may_hold_samples
 from warpfold.data.infer.names import find_name, numbered, role_of
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import Series
+from warpfold.phrases import listing
 
 
 def read_wide(table: Table, roles: Roles, options: Options) -> Parts:

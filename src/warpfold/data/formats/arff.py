@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data.build.wide import describe_rows, read_wide
-from warpfold.data.errors import DataError, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.files import File
 from warpfold.data.formats.table import Table, column_names
 from warpfold.data.formats.ts import Lines, read_channels, split_header
 from warpfold.data.infer.columns import find_roles
 from warpfold.data.infer.names import role_of
 from warpfold.data.options import Options, Parts
+from warpfold.phrases import shown
 
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

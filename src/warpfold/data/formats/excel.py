@@ -7,13 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing, needs_extra, shown
+from warpfold.data.errors import DataError, needs_extra
 from warpfold.data.formats.cells import decimal_mark, is_number
 from warpfold.data.formats.delimited import SAMPLE_ROWS
 from warpfold.data.formats.files import File, damaged
 from warpfold.data.formats.table import Table, column_names, text_columns
 from warpfold.data.infer.dialect import find_heading
 from warpfold.data.infer.names import find_name
+from warpfold.phrases import listing, shown
 
 
 def read_sheet(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from warpfold.data.errors import DataError
+from warpfold.data.outputs import is_result
 
 EXPANDED_BYTES = 256 * 2**20
 EXPANSION_RATIO = 100
@@ -34,7 +35,7 @@ def stem_of(path: Path) -> str:
 
 
 def list_files(folder: Path, suffixes: set[str] = TABLES) -> list[Path]:
-    """The data files below a folder, with 2 before 10, less hidden files and read-me texts."""
+    """The data files below a folder, 2 before 10, less hidden files, read-me texts and results."""
     found = [
         path
         for path in folder.rglob("*")
@@ -42,8 +43,12 @@ def list_files(folder: Path, suffixes: set[str] = TABLES) -> list[Path]:
         and not NOT_DATA.fullmatch(path.name)
         and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
         and path.is_file()
+        and not is_result(path)
     ]
-    return sorted(found, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+    return sorted(
+        found,
+        key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(20), part) for part in path.parts],
+    )
 
 
 class File:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.files import TABLES, File, list_files, stem_of, suffix_of
 from warpfold.data.formats.frames import open_table
 from warpfold.data.formats.npz import open_arrays
@@ -17,6 +17,7 @@ from warpfold.data.formats.table import Table, column_names
 from warpfold.data.infer.columns import families, is_time_stem
 from warpfold.data.infer.names import SUBJECT_CODE, key, role_of, words
 from warpfold.data.options import Options
+from warpfold.phrases import listing, shown
 
 _LISTS = re.compile(r"labels?|meta(data)?|index|manifest|annotations?|classes|reference|targets")
 _MOST_COLUMNS = 50

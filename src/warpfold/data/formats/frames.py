@@ -9,41 +9,19 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from warpfold.data.dataset import as_pandas
-from warpfold.data.errors import DataError, listing, needs_extra, shown
+from warpfold.data.errors import DataError, needs_extra
 from warpfold.data.formats.cells import LEADING_ZERO
 from warpfold.data.formats.delimited import read_delimited
 from warpfold.data.formats.excel import read_sheet
 from warpfold.data.formats.files import PARQUET, SHEETS, File, damaged
 from warpfold.data.formats.table import Table, column_names
 from warpfold.data.infer.names import find_name
+from warpfold.phrases import listing, shown
 
 
-def read_table(
-    source: Any,
-    *,
-    encoding: str | None = None,
-    text: Collection[str] | bool = (),
-    sheet: str | None = None,
-    header: bool | None = None,
-    decimal: str | None = None,
-) -> pd.DataFrame:
-    """Read a table as people save it.
-
-    Columns of numbers are numeric. The rest, and those named in `text` (True: all), are text as
-    written, with NaN only for blanks. `frame.attrs["notes"]` tells of any rows left out.
-    """
-    table = open_table(source, encoding, text, sheet, header, decimal)
-    names = table.names
-    kept = set(names) if text is True else {find_name(names, name) for name in text or ()}
-    frame = pd.DataFrame({name: _typed(table, name, name in kept) for name in names})
-    frame.attrs["notes"] = table.notes
-    return frame
-
-
-def read_numbers(source: Any, column: str, **options: Any) -> np.ndarray:
-    """One column as numbers, NaN where blank. An error gives the line of any other cell."""
-    table = open_table(source, **options)
-    return table.numbers(named_column(table, column))
+def typed_frame(table: Table, text: Collection[str] = ()) -> pd.DataFrame:
+    """Columns of numbers as numbers; the rest, and `text`, as written, with NaN only for blanks."""
+    return pd.DataFrame({name: _typed(table, name, name in text) for name in table.names})
 
 
 def named_column(table: Table, wanted: str) -> str:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.files import File, damaged, suffix_of
 from warpfold.data.infer.names import find_name, key, role_of
 from warpfold.data.labels import as_labels
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import as_series
+from warpfold.phrases import listing, shown
 
 SUFFIXES = {".npz", ".npy"}
 _HALVES = ("train", "test")

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, counted, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import LEADING_ZERO, decimal_mark, is_missing, is_number, to_number
 from warpfold.data.infer.names import find_name, role_of
 from warpfold.data.labels import factorize
 from warpfold.data.writing import unescape
+from warpfold.phrases import counted, shown
 
 _UNIT = re.compile(r"\s[^\d\s]{1,5}[23]?$|(?<=\d)(%|°[CF]?|m?V)$")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|gesamt|summe):?", re.IGNORECASE)
@@ -218,6 +219,8 @@ def text_columns(
         return set(names)
     found = {find_name(names, name) for name in wanted or ()}
     found |= {name for name in names if role_of(name) in ("label", "outcome", "id", "group")}
+    if any(name.startswith("score_") for name in names):
+        found.add("prediction")
     found.discard(find_name(names, "y") if find_name(names, "x") else None)
     if names[0] == "column 1" and len(names) > 2:
         for edge in (0, len(names) - 1):  # Where the label of a table without names is.

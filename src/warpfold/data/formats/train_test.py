@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from warpfold.data.errors import DataError, listing
+from warpfold.data.errors import DataError
 from warpfold.data.formats.files import (
     NOT_DATA,
     TABLES,
@@ -12,6 +12,8 @@ from warpfold.data.formats.files import (
     stem_of,
     suffix_of,
 )
+from warpfold.data.outputs import is_result
+from warpfold.phrases import listing
 
 _HALF = re.compile(r"(?:^|[_\-. ])(train|test)(?:ing)?$", re.IGNORECASE)
 # Where a data set comes in several formats, the first of these is read.
@@ -74,7 +76,9 @@ def _entries(root: Path) -> list[Path]:
         suffix = suffix_of(path)
         return _FORMATS.index(suffix) if suffix in _FORMATS else len(_FORMATS), path.name
 
-    visible = [path for path in root.iterdir() if not NOT_DATA.fullmatch(path.name)]
+    visible = [
+        path for path in root.iterdir() if not (NOT_DATA.fullmatch(path.name) or is_result(path))
+    ]
     known = TABLES | {*_FORMATS, ".train", ".test"}
     return sorted((path for path in visible if suffix_of(path) in known or path.is_dir()), key=rank)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data.build.long import read_long
-from warpfold.data.errors import DataError, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import NUMBER, to_number
 from warpfold.data.formats.files import File
 from warpfold.data.formats.grid import parse_rows
@@ -17,6 +17,7 @@ from warpfold.data.infer.columns import Roles
 from warpfold.data.labels import as_labels
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import Series
+from warpfold.phrases import shown
 
 Lines = list[tuple[int, str]]
 _STAMPED = re.compile(r"\(([^(),]*+),([^(),]*+)\)\s*+(?:,|$)")

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import to_number
 from warpfold.data.formats.frames import named_column
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.dialect import DATE_LIKE
 from warpfold.data.infer.names import SUBJECT_CODE, TIME_STEMS, find_name, key, numbered, role_of
 from warpfold.data.options import Options
+from warpfold.phrases import listing, shown
 
 _FEW_VALUES = 10
 _CLEARLY_A_RUN = 8  # This many numbered columns are a series, whatever stands beside them.

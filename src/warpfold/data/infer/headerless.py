@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing
+from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import LEADING_ZERO
 from warpfold.data.formats.delimited import sniff
 from warpfold.data.formats.files import File
@@ -14,6 +14,7 @@ from warpfold.data.infer.dialect import is_axis
 from warpfold.data.infer.layout import FEW_CHANNELS
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import Series
+from warpfold.phrases import listing
 
 
 def read_plain(file: File) -> Parts | None:

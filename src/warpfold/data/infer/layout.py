@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError, listing
+from warpfold.data.errors import DataError
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.columns import Roles, families, is_time_stem, is_unique, may_hold_samples
 from warpfold.data.infer.names import CHANNEL_STEM, find_name, key
 from warpfold.data.options import Options
+from warpfold.phrases import listing
 
 FEW_CHANNELS = 16
 _SHORTEST_SERIES = 4

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
+from warpfold.phrases import listing, shown
 
 _SUBJECTS = (
     "subject subj sub patient participant user person speaker volunteer individual animal mouse "
@@ -125,12 +126,3 @@ def find_name(names: Sequence[str], wanted: Any, positions: bool = True) -> str 
     if positions and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     return names[-1] if positions and wanted == "last" else None
-
-
-def find_column(frame: Any, name: Any) -> Any:
-    """The column of a data frame that `name` means, whatever its letter case and spacing."""
-    columns = {str(column): column for column in frame.columns}
-    found = find_name(list(columns), name)
-    if found is None:
-        raise DataError(f"there is no column {shown(name)}; the columns are {listing(columns, 20)}")
-    return columns[found]

@@ -6,7 +6,7 @@ import pandas as pd
 from warpfold.data.build.dates import DAY, is_clock, read_times
 from warpfold.data.build.keys import Coded, combine, key_column
 from warpfold.data.build.ordering import Ordering
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.formats.table import Table
 from warpfold.data.infer.columns import (
     Roles,
@@ -18,6 +18,7 @@ from warpfold.data.infer.columns import (
 from warpfold.data.infer.dialect import is_axis
 from warpfold.data.infer.names import key, role_of
 from warpfold.data.options import Options
+from warpfold.phrases import listing, shown
 
 
 def group_rows(table: Table, roles: Roles, options: Options) -> tuple[Ordering, dict[str, Coded]]:

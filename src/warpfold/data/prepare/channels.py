@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from warpfold.data.errors import DataError, listing, shown
+from warpfold.data.errors import DataError
 from warpfold.data.infer.names import find_name
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import Series
+from warpfold.phrases import listing, shown
 
 
 def match_channels(parts: Parts, options: Options) -> None:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warpfold.data.errors import DataError, counted, shown
+from warpfold.data.errors import DataError
 from warpfold.data.series import Series
+from warpfold.phrases import counted, shown
 
 FULL_SHARE = 0.9
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from warpfold.data.errors import DataError, counted, shown
+from warpfold.data.errors import DataError
 from warpfold.data.options import Options, Parts
 from warpfold.data.series import Series
+from warpfold.phrases import counted, shown
 
 JITTER = 0.1  # Steps within this share of the common one count as even; months do.
 DRIFT = 0.04

@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from warpfold.data.dataset import Dataset
-from warpfold.data.errors import DataError, counted, listing
+from warpfold.data.errors import DataError
 from warpfold.data.options import Options, Parts, Timeline
 from warpfold.data.series import Series
+from warpfold.phrases import counted, listing
 
 MOST_VALUES = 1_000_000_000
 

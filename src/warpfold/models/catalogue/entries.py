@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from typing import Any, Literal
 
-from sklearn.pipeline import make_pipeline
-
-import warpfold as wf
+from warpfold.models.catalogue.registry import estimator_class
 
 Options = dict[str, Any]
 Kind = Literal["Classifier", "Regressor"]
@@ -29,28 +28,26 @@ class Entry:
     regresses: bool = True
 
 
-def _neighbors(kind: Kind, distance: Any, k: int, weights: str) -> Any:
-    return getattr(wf, f"KNeighbors{kind}")(n_neighbors=k, distance=distance, weights=weights)
-
-
 def _on_values(distance: str, kind: Kind, k: int, weights: str, **options: Any) -> Any:
-    return _neighbors(kind, getattr(wf, distance)(**options), k, weights)
+    return estimator_class(f"KNeighbors{kind}")(k, estimator_class(distance)(**options), weights)
 
 
 def _on_coefficients(basis: str, kind: Kind, k: int, weights: str, **options: Any) -> Any:
-    return make_pipeline(getattr(wf, basis)(**options), _on_values("Euclidean", kind, k, weights))
+    steps = estimator_class(basis)(**options), _on_values("Euclidean", kind, k, weights)
+    return import_module("sklearn.pipeline").make_pipeline(*steps)
 
 
 def _on_words(breakpoints: str, kind: Kind, k: int, weights: str, **options: Any) -> Any:
-    return _neighbors(kind, wf.MinDist(wf.SAX(breakpoints=breakpoints, **options)), k, weights)
+    sax = estimator_class("SAX")(breakpoints=breakpoints, **options)
+    return _on_values("MinDist", kind, k, weights, sax=sax)
 
 
 def _estimator(family: str, kind: Kind, **options: Any) -> Any:
-    return getattr(wf, family + kind)(**options)
+    return estimator_class(family + kind)(**options)
 
 
 def _baseline(kind: Kind) -> Any:
-    return wf.MajorityClassifier() if kind == "Classifier" else wf.MeanRegressor()
+    return estimator_class("MajorityClassifier" if kind == "Classifier" else "MeanRegressor")()
 
 
 def _voting(k: int, **options: Any) -> Options:

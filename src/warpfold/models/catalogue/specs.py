@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from itertools import product
 from typing import Any
 
-import warpfold as wf
 from warpfold.models.catalogue.entries import CATALOGUE, CLASSIC, Entry, Options
 from warpfold.models.catalogue.options import OPTIONS
+from warpfold.models.catalogue.registry import estimator_class
 
 MAX_CANDIDATES = 1000
 
@@ -55,7 +55,9 @@ class Spec:
     def build(self, task: str, seed: int = 0, n_jobs: int | None = None, **settings: Any) -> Any:
         """The unfitted estimator. `settings` are further parameters of `CatalogueClassifier`."""
         self.check_task(task)
-        kind = wf.CatalogueRegressor if task == "regression" else wf.CatalogueClassifier
+        kind = estimator_class(
+            "CatalogueRegressor" if task == "regression" else "CatalogueClassifier"
+        )
         return kind(self.name, random_state=seed, n_jobs=n_jobs, **settings)
 
     def _grid(self) -> dict[str, tuple[Any, ...]]:

@@ -52,9 +52,8 @@ class Tuner:
             candidates = [c | {"radius": bands[c["cost"]].radius_} for c in candidates]
         choice = self._search(candidates, tuned) if tuned else Choice(candidates[0])
         if bands:
-            accuracies = bands[choice.options["cost"]].loo_accuracy_
             choice.chosen["radius"] = int(choice.options["radius"])
-            choice.curves.append(_curve("radius", dict(enumerate(accuracies)), "accuracy"))
+            choice.curves.append(band_curve(bands[choice.options["cost"]]))
         return choice
 
     def _learn_band(self, cost: str) -> DTWClassifierCV:
@@ -66,13 +65,8 @@ class Tuner:
         sign = 1 if self.metric.higher_is_better else -1
         ranked = np.argsort(-sign * scores, kind="stable")  # Undefined scores come last.
         best = candidates[ranked[0]]
-        choice = Choice(best, {name: best[name] for name in tuned})
-        for name in tuned:
-            # Each value's score is its best over the other options.
-            points = dict.fromkeys(candidate[name] for candidate in candidates)
-            points.update((candidates[index][name], scores[index]) for index in ranked[::-1])
-            choice.curves.append(_curve(name, points, self.metric.name))
-        return choice
+        curves = [tuning_curve(name, candidates, scores, self.metric.name, sign) for name in tuned]
+        return Choice(best, {name: best[name] for name in tuned}, curves)
 
     def _scores(self, candidates: list[Options]) -> np.ndarray:
         splits = inner_splits(self.series, self.y, self.groups, n_splits=5, seed=self.seed)
@@ -96,6 +90,19 @@ class Tuner:
         return measure(scores=proba, classes=np.unique(self.y).tolist(), positive=self.positive)
 
 
-def _curve(parameter: str, points: dict[Any, Any], metric: str) -> dict[str, Any]:
-    scores = [float(score) for score in points.values()]
-    return {"parameter": parameter, "values": list(points), "scores": scores, "metric": metric}
+def tuning_curve(
+    parameter: str, candidates: list[Options], scores: Any, metric: str, sign: int = 1
+) -> dict[str, Any]:
+    """Each value's best score over the other parameters, as `tuning_` and model files hold it."""
+    best: dict[Any, float] = {}
+    for candidate, score in zip(candidates, scores, strict=True):
+        if parameter in candidate:
+            value = candidate[parameter]
+            best[value] = sign * float(np.fmax(sign * score, sign * best.get(value, np.nan)))
+    return {"parameter": parameter, "values": [*best], "scores": [*best.values()], "metric": metric}
+
+
+def band_curve(model: DTWClassifierCV) -> dict[str, Any]:
+    scores = model.loo_accuracy_.tolist()
+    radii = list(range(len(scores)))
+    return {"parameter": "radius", "values": radii, "scores": scores, "metric": "accuracy"}

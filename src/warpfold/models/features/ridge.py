@@ -13,7 +13,6 @@ from scipy.linalg import cho_solve, cholesky, eigh, lapack
 
 from warpfold.data import Series
 from warpfold.kernels import threads
-from warpfold.kernels.features.blas import one_blas_thread
 from warpfold.representations.features import FeatureMap
 from warpfold.representations.state import expect
 
@@ -54,7 +53,7 @@ def fit_ridge(
 
     The penalty is chosen on a third of the rows, or on 1,000 if that is more.
     """
-    with one_blas_thread():
+    with threads.one_library_thread():
         gram = _gram(features, n_jobs)
         n_tuning = max(_TUNING_ROWS, len(gram) // 3)
         if len(gram) <= n_tuning:
@@ -73,7 +72,7 @@ def refine_ridge(
     features: np.ndarray, targets: np.ndarray, start: Solution, n_jobs: int | None
 ) -> Solution:
     """Fit further rows, with the penalty on the distance from the weights of `start`."""
-    with one_blas_thread():
+    with threads.one_library_thread():
         residuals = targets - start.intercept - features @ start.weights
         factor = _factor(_gram(features, n_jobs), start.penalty)
         step, shift = _primal(features, cho_solve((factor, False), residuals, check_finite=False))

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from warpfold import report, stats
+from warpfold import stats
 from warpfold.data import DataError
 from warpfold.data.writing import unescape
-from warpfold.study.folder import FORMAT, FORMAT_VERSION
-from warpfold.study.result import TEXT_FIELDS, Result
-from warpfold.study.study_result import StudyResult
+from warpfold.results.folder import FORMAT, FORMAT_VERSION
+from warpfold.results.records import TEXT_FIELDS, Result, Run, StudyResult, TuningCurve
 from warpfold.summary import summarize
 
 TEXT_COLUMNS = ["dataset", "model", "id", "group", "recording", "truth", "prediction"]
@@ -65,7 +64,7 @@ def _document(path: Path) -> dict[str, Any]:
 
 
 def _predictions(path: Path) -> pd.DataFrame:
-    """Read exactly what was written: `read_table` would tidy labels that must stay apart."""
+    """Read exactly what was written: `open_table` would tidy labels that must stay apart."""
     types = dict.fromkeys(TEXT_COLUMNS, str)
     rows = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     texts = rows.columns.intersection(TEXT_COLUMNS)
@@ -79,7 +78,7 @@ def _shared(document: dict[str, Any]) -> dict[str, Any]:
         {name: float for name in table if name != "positive" and table[name].isna().all()}
     )
     return {name: document[name] for name in TEXT_FIELDS} | {
-        "run": report.Run(**run),
+        "run": Run(**run),
         "table": table,
         "stored": document,
     }
@@ -98,7 +97,7 @@ def _comparison(document: dict[str, Any], rows: pd.DataFrame) -> Result:
         summary=summary,
         choices=document["choices"],
         tuning=[
-            report.TuningCurve(**curve | {"validation": np.array(curve["validation"], float)})
+            TuningCurve(**curve | {"validation": np.array(curve["validation"], float)})
             for curve in document["tuning"]
         ],
     )

@@ -1,0 +1,26 @@
+"""The estimators that specs and model files may name. Each is imported on first use."""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "distances": "DTW DDTW WDTW ADTW MSM TWE ERP LCSS Euclidean MinDist",
+    "representations": "ZNormalize ChannelScaler Resample PAA SAX Fourier Haar "
+    "MiniRocket MultiRocket Hydra Quant",
+    "models.baseline": "MajorityClassifier MeanRegressor",
+    "models.catalogue.estimator": "CatalogueClassifier CatalogueRegressor",
+    "models.features.ensemble": "EnsembleClassifier",
+    "models.features.quant": "QuantClassifier QuantRegressor",
+    "models.features.rocket": "MiniRocketClassifier MultiRocketClassifier HydraClassifier "
+    "MiniRocketRegressor MultiRocketRegressor HydraRegressor",
+    "models.neighbors.dtw_cv": "DTWClassifierCV",
+    "models.neighbors.knn": "KNeighborsClassifier KNeighborsRegressor",
+    "models.threshold": "ThresholdClassifier",
+}
+ESTIMATORS = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+
+def estimator_class(name: str) -> Any:
+    if name not in ESTIMATORS:
+        raise ValueError(f"{name!r} is not one of warpfold's estimators")
+    return getattr(import_module(f"warpfold.{ESTIMATORS[name]}"), name)

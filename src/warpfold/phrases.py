@@ -1,0 +1,23 @@
+"""The wording that messages and reports share."""
+
+from collections.abc import Iterable
+
+
+def shown(value: object) -> str:
+    """A user's text in quotes, cut short and with control characters escaped."""
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listing(names: Iterable[object], most: int = 8, quoted: bool = True) -> str:
+    """Users' names, "'a', 'b' and 7 more", or ours unquoted as in a sentence, "a, b and c"."""
+    names = list(names)
+    words = [shown(name) if quoted else str(name) for name in names[:most]]
+    if len(names) > most:
+        return f"{', '.join(words)} and {len(names) - most:,} more"
+    last = [] if quoted else [words.pop()] if words else []
+    return " and ".join(filter(None, [", ".join(words), *last]))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

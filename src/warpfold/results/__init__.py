@@ -1,0 +1,1 @@
+"""Results as plain records, and the folder that stores them."""

@@ -1,0 +1,219 @@
+"""What `compare`, `score` and `benchmark` return, and what a report is drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from warpfold import stats
+from warpfold.data import Dataset
+from warpfold.results.folder import FORMAT, FORMAT_VERSION, write_folder
+from warpfold.summary import Summary, summarize
+from warpfold.summary.recordings import per_recording
+from warpfold.version import versions
+
+# Stored in results.json under these names, which therefore must not change.
+TEXT_FIELDS = ["name", "verdict", "plan", "warnings", "notes", "failures", "descriptions"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What it takes to repeat a run."""
+
+    command: str = ""
+    seed: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=versions)
+    digest: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningCurve:
+    """A model's `measure` at each value of a parameter, and the value that each fit chose."""
+
+    model: str
+    parameter: str
+    values: Sequence[Any]
+    validation: Sequence[float]
+    chosen: Sequence[Any] = ()
+    measure: str = "error"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Record:
+    """What every result holds.
+
+    Attributes:
+        table: The rows of results.csv, ranked.
+        verdict: The conclusion, in words.
+        plan: The splits, as a phrase for a methods paragraph; `descriptions` has one per model.
+        warnings: What weakens the result.
+        notes: What was assumed, prepared or chosen.
+        failures: For each model, data set or piece that did not finish, why.
+        inputs: The files that it was computed from, which `save` never replaces.
+        stored: For a loaded result, results.json as it was saved.
+    """
+
+    name: str
+    table: pd.DataFrame
+    verdict: str
+    run: Run
+    plan: str = ""
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    failures: Mapping[str, str] = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    inputs: Sequence[Any] = ()
+    stored: dict[str, Any] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
+        if self.stored:
+            return self.stored
+        shared = {name: getattr(self, name) for name in TEXT_FIELDS} | vars(self.run)
+        kind, own = self._document()
+        heading = {"format": FORMAT, "format_version": FORMAT_VERSION, "kind": kind}
+        return stats.plain(heading | shared | {"table": self.table}) | own
+
+    def save(self, out: str | Path, force: bool = False) -> None:
+        """Write results.csv, predictions.csv, results.json and report.html into a folder.
+
+        `force` replaces earlier results there, but never a file that warpfold did not write.
+        """
+        write_folder(out, self._files(), self.to_dict(), self._html, force, self.inputs)
+
+    def _repr_html_(self) -> str:
+        return self._html(whole=False)
+
+    def _html(self, whole: bool = True) -> str:
+        from warpfold.report import page  # The one import of a higher layer.
+
+        return page.render(self) if whole else page.fragment(self)
+
+    def _document(self) -> tuple[str, dict[str, Any]]:
+        raise NotImplementedError
+
+    def _files(self) -> dict[str, list[pd.DataFrame]]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result(Record):
+    """Models compared on one data set. `Record` lists further attributes.
+
+    Attributes:
+        predictions: The rows of predictions.csv.
+        summary: Every statistic: intervals, tests, contingency tables, ROC curves.
+        choices: For each self-tuning model, what every split chose; `tuning` has the curves.
+        recordings: For windows, the summary with one case per recording.
+    """
+
+    summary: Summary
+    predictions: pd.DataFrame
+    train: Dataset | None = None
+    test: Dataset | None = None
+    tuning: Sequence[TuningCurve] = ()
+    choices: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.summary.standings, *self.warnings, self.verdict])
+
+    @property
+    def recordings(self) -> Summary | None:
+        return self.summary.recordings
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The content of each CSV file."""
+        tables = {"results.csv": self.table, "predictions.csv": self.predictions}
+        if self.recordings is not None:
+            tables["results_by_recording.csv"] = _named(self.recordings.table, self.name)
+            tables["predictions_by_recording.csv"] = per_recording(
+                self.predictions, self.summary.task
+            )
+        elif "recording" in self.predictions:
+            tables["results_by_recording.csv"] = _named(self.summary.by_recording, self.name)
+        return tables
+
+    def _document(self) -> tuple[str, dict[str, Any]]:
+        own = stats.plain({"choices": self.choices, "tuning": self.tuning})
+        return "comparison", own | {"statistics": self.summary.to_dict()}
+
+    def _files(self) -> dict[str, list[pd.DataFrame]]:
+        return {name: [frame] for name, frame in self.tables().items()}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class StudyResult(Record):
+    """Models compared over many data sets. `Record` lists further attributes.
+
+    Attributes:
+        scores: The metric, with a row per data set and a column per ranked model.
+        ranking: Mean ranks, Friedman's test, and the tests and counts of each pair.
+        results: Each data set's own `Result`, by name.
+    """
+
+    metric: str
+    scores: pd.DataFrame
+    ranking: stats.Ranking
+    results: Mapping[str, Result] = field(default_factory=dict)
+    published: Sequence[str] = ()
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The rows of predictions.csv."""
+        return pd.concat([r.predictions for r in self.results.values()], ignore_index=True)
+
+    def __repr__(self) -> str:
+        ranks = self.ranking.mean_ranks.round(2).to_string()
+        return "\n".join([ranks, *self.warnings, self.verdict])
+
+    def _document(self) -> tuple[str, dict[str, Any]]:
+        return "study", {
+            "metric": self.metric,
+            "published": list(self.published),
+            "scores": stats.plain(self.scores.to_dict("index")),
+            "ranking": self.ranking.to_dict(),
+            "datasets": {name: result.to_dict() for name, result in self.results.items()},
+        }
+
+    def _files(self) -> dict[str, list[pd.DataFrame]]:
+        tables = {"scores.csv": [self.scores.rename_axis("dataset").reset_index()]}
+        for result in self.results.values():
+            for name, frame in result.tables().items():
+                tables.setdefault(name, []).append(frame)
+        return tables
+
+
+def from_predictions(
+    predictions: pd.DataFrame,
+    *,
+    name: str,
+    seed: int = 0,
+    notes: Sequence[str] = (),
+    **options: Any,
+) -> Result:
+    """The result for a frame laid out as predictions.csv. `options` are those of `summarize`."""
+    summary = summarize(predictions, seed=seed, **options)
+    settings = {"metric": summary.metric.name, "positive": stats.plain(summary.positive)}
+    settings |= {"task": summary.task, "level": summary.level}
+    return Result(
+        name=name,
+        table=_named(summary.table, name),
+        predictions=_named(predictions, name),
+        summary=summary,
+        verdict=summary.verdict,
+        warnings=list(summary.warnings),
+        notes=[*notes, *summary.undefined],
+        run=Run(seed=seed, settings=settings),
+    )
+
+
+def _named(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    if "dataset" in table:
+        return table
+    return table.assign(dataset=name)[["dataset", *table.columns]]
