@@ -16,7 +16,7 @@ from warpfold.data.prepare.gaps import Gaps, drop_padding
 from warpfold.data.series import as_series
 from warpfold.phrases import listing, shown
 
-_PER_SERIES = ("y", "groups", "ids", "recordings")
+_PER_SERIES = ("y", "groups", "ids", "recordings", "starts")
 
 
 class Dataset:
@@ -35,6 +35,9 @@ class Dataset:
         gaps: How many gaps were filled.
         step: The time from one sample to the next, if known.
         recordings: For windows, the recording that each was cut from.
+        starts: The time of each series' first sample, in the unit of `step`, if known. For the
+            windows of a recording without times, it counts samples.
+        attributes: A frame with a row per series, of whatever else the source says about it.
         columns: What each column of the source was taken for.
         reading: What `load(..., like=reading)` needs to read further data in the same way.
     """
@@ -50,6 +53,8 @@ class Dataset:
         notes: Iterable[str] = (),
         channels: Sequence[str] | None = None,
         task: str | None = None,
+        starts: Any = None,
+        attributes: Any = None,
         missing: str = "interpolate",
         max_gap: int | None = None,
         full_length: int | None = None,
@@ -63,6 +68,10 @@ class Dataset:
         self.y = _vector(y, "y", len(series))
         self.groups = _vector(groups, "groups", len(series))
         self.ids = np.arange(len(series)) if ids is None else _vector(ids, "ids", len(series))
+        self.starts = _vector(starts, "starts", len(series))
+        self.attributes = (
+            pd.DataFrame(attributes).reset_index(drop=True).reindex(range(len(series)))
+        )
         self.channels = None if channels is None else [str(channel) for channel in channels]
         if self.channels is not None and len(self.channels) != series.n_channels:
             raise DataError(
@@ -101,6 +110,7 @@ class Dataset:
         part = copy.copy(self)
         part.series = self.series.take(indices)
         part.notes = list(self.notes)
+        part.attributes = self.attributes.iloc[indices].reset_index(drop=True)
         part.table = None if self.table is None else self.table.iloc[indices]
         for name in _PER_SERIES:
             if (values := getattr(self, name)) is not None:
@@ -113,6 +123,9 @@ class Dataset:
         both.series = as_series([*self.series, *other.series])
         both.notes = list(dict.fromkeys(self.notes + other.notes))
         both.gaps += other.gaps
+        both.attributes = pd.concat(
+            [self.attributes, other.attributes], join="inner", ignore_index=True
+        )
         tables = [self.table, other.table]
         both.table = None if any(table is None for table in tables) else pd.concat(tables)
         for name in _PER_SERIES:

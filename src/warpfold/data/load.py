@@ -217,6 +217,7 @@ def _fill(parts: Parts, name: str, options: Options) -> Dataset:
         notes=notes,
         channels=parts.channels,
         task=parts.task,
+        attributes=parts.attributes,
         missing=missing,
         max_gap=options.max_gap,
         full_length=options.like.get("length"),

@@ -101,6 +101,7 @@ class Parts:
     time_step: float | None = None
     # Samples that a reader interpolated where time points were missing; like `series.values`.
     interpolated: np.ndarray | None = None
+    attributes: Any = None
     timeline: "Timeline | None" = None
     notes: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)

@@ -62,7 +62,9 @@ def describe_rows(parts: Parts, table: Table, roles: Roles, options: Options) ->
         rows,
         options,
     )
-    return describe(parts, table, roles, options, "wide")
+    describe(parts, table, roles, options, "wide")
+    parts.attributes = table.frame[[n for n, part in parts.columns.items() if part == "left out"]]
+    return parts
 
 
 def _choose_samples(

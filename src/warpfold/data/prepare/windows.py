@@ -38,6 +38,8 @@ def cut(data: Dataset, parts: Parts, length: int, options: Options) -> Dataset:
     windows = copy.copy(data)
     windows.series = Series(values, offsets, data.series.n_channels)
     windows.recordings = data.ids[owner]
+    windows.attributes = data.attributes.iloc[owner].reset_index(drop=True)
+    windows.starts = (starts + _lead(data)[owner]) * (parts.time_step or 1.0)
     firsts = (starts + _lead(data)[owner]).astype(str)
     windows.ids = np.char.add(np.char.add(windows.recordings.astype(str), ":"), firsts)
     windows.groups = windows.recordings if data.groups is None else data.groups[owner]
