@@ -9,6 +9,11 @@ def shown(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
+def printable(text: object) -> str:
+    """Users' text, with control characters spelled out so that a terminal does not obey them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
 def listing(names: Iterable[object], most: int = 8, quoted: bool = True) -> str:
     """Users' names, "'a', 'b' and 7 more", or ours unquoted as in a sentence, "a, b and c"."""
     names = list(names)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -32,6 +33,26 @@ def test_facts_as_json(cli, path):
         "Kind": "label",
         "t0 to t4 (5 columns)": "sample",
     }
+
+
+def test_decisions_and_the_first_series_are_shown(cli, path):
+    out = cli("inspect", path, "--label", "kind").out
+    assert re.search(r"--label Kind +given\n.*--group Patient +its name", out, re.DOTALL)
+    assert re.search(
+        r"First series: a, labelled x\n.*0\.12346 +0\.65432 .* ▁▇▅▂█\n", out, re.DOTALL
+    )
+    assert "Left out 1 column: 'Age'" in out
+
+
+def test_a_corrected_schema_serves_any_command(cli, path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    assert cli("inspect", path, "--label", "kind", "--write-schema", "s.toml").status == 0
+    schema = path.with_name("s.toml")
+    schema.write_text(schema.read_text().replace('"Kind"', '"Age"'))
+    assert "2: 30 (2), 41 (2)" in cli("inspect", path, "--schema", schema).out
+    assert cli("fit", path, "--schema", schema, "--model", "majority", "--out", "m.wf").status == 0
+    assert "--force" in cli("inspect", path, "--write-schema", schema).err
+    assert "would replace" in cli("inspect", path, "--write-schema", path, "--force").err
 
 
 def test_text_has_no_control_codes(cli, path):

@@ -79,11 +79,20 @@ def test_labels_are_numbers_or_text_together(columns, expected):
     assert [labels.tolist() for labels in as_labels(*columns)] == expected
 
 
-def test_a_frame_of_features():
-    frame = pd.DataFrame({"id": [1, 2], "patient": ["p", "q"], "a": [0.5, 1], "b": [True, False]})
+def test_a_frame_is_taken_as_given():
+    frame = pd.DataFrame({"record": [1.5, 2], "patient": ["p", "q"], "T": [0.5, 1], "driver": True})
     data = wf.Dataset(frame, [0, 1])
-    assert (data.X.tolist(), data.groups.tolist()) == ([[0.5, 1], [1, 0]], ["p", "q"])
+    assert (data.X.tolist(), data.groups) == ([[1.5, 0.5, 1], [2, 1, 1]], None)
+    assert data.attributes["patient"].tolist() == ["p", "q"]
     assert data.take([1]).table.equals(frame[1:])
+
+
+def test_in_a_list_of_frames_columns_are_channels():
+    frames = [pd.DataFrame({"x": range(n), "y": np.arange(n) / 2}) for n in (3, 5)]
+    data = wf.Dataset(frames, [0, 1])
+    assert (data.channels, data.X[0].tolist()) == (["x", "y"], [[0, 1, 2], [0, 0.5, 1]])
+    with pytest.raises(DataError, match="date"):
+        wf.Dataset([frame.assign(date=pd.Timestamp("2024-01-01")) for frame in frames])
 
 
 def test_take_join_and_digest():

@@ -67,7 +67,7 @@ def test_a_table_of_labels(folder, write):
     for data in (wf.load(root), wf.load(table), wf.load(root / "files", labels=table)):
         assert (data.ids.tolist(), data.y.tolist()) == (["b.csv", "a.csv"], ["ill", "well"])
         assert (data.groups.tolist(), data.channels) == ([7, 8], ["x", "y"])
-        assert "does not list: 'c.csv'" in data.notes[0]
+        assert "does not list: " in data.notes[0] and "c.csv" in data.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,14 @@ PEOPLE = ["anna", "ben", "chloe"]
 
 
 @pytest.mark.parametrize(
-    "pattern", ["{y}/{s}_{k}.csv", "{y}/{y}-{s}{k}.csv", "{y}/rec {k} {s}.csv"]
+    "pattern",
+    [
+        "{s}/{y}_{k}.csv",
+        "{s}/{y}/{k}.csv",
+        "{y}/{s}_{k}.csv",
+        "{y}/{y}-{s}{k}.csv",
+        "{y}/rec {k} {s}.csv",
+    ],
 )
 def test_subjects_by_name_in_file_names(folder, pattern):
     cases = [(y, s, k) for y in ("run", "walk") for s in PEOPLE for k in (1, 2)]
@@ -182,14 +189,15 @@ def test_classes_in_file_names(folder, pattern):
 
 def test_file_names_with_two_candidates_for_the_class_are_refused(folder):
     with pytest.raises(DataError, match="a folder for each class"):
-        wf.load(folder([f"{s}-{y}.csv" for s in PEOPLE for y in ("run", "walk")], "v\n1.5\n2\n"))
+        wf.load(folder([f"{s}-{y}.csv" for s in PEOPLE for y in ("pour", "stir")], "v\n1.5\n2\n"))
 
 
-def test_class_and_subject_can_be_swapped(folder):
-    root = folder([f"{s}/{y}/1.csv" for s in PEOPLE[:2] for y in ("run", "sit", "walk")])
-    assert "--label subject --group label" in wf.load(root).notes[0]
-    data = wf.load(root, label="subject", group="label")
-    assert (set(data.y), set(data.groups)) == ({"run", "sit", "walk"}, {"anna", "ben"})
+def test_class_and_subject_folders_are_asked_about(folder):
+    root = folder([f"{s}/{y}/1.csv" for s in PEOPLE[:2] for y in ("cut", "pour", "stir")])
+    with pytest.raises(DataError, match=r"(?s)--pattern .*2 classes.*--pattern .*3 classes"):
+        wf.load(root)
+    data = wf.load(root, pattern="{group}/{label}/*")
+    assert (set(data.y), set(data.groups)) == ({"cut", "pour", "stir"}, {"anna", "ben"})
 
 
 def test_folders_are_subjects_if_files_hold_other_labels(write, tmp_path):

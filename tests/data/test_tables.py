@@ -18,7 +18,8 @@ from warpfold.data import (
     write_csv,
 )
 from warpfold.data.formats import files
-from warpfold.data.formats.frames import named_column, open_table, typed_frame
+from warpfold.data.formats.frames import typed_frame
+from warpfold.data.infer.tables import open_table
 
 CLEAN = "name,truth,score\n007,NA,1234.5\n8,None,-0.25\n9,NA,3\n"
 EXPECTED = {"name": ["007", "8", "9"], "truth": ["NA", "None", "NA"], "score": [1234.5, -0.25, 3]}
@@ -31,7 +32,7 @@ def read_table(path, text=(), **options):
 
 def read_numbers(path, column, **options):
     table = open_table(path, **options)
-    return table.numbers(named_column(table, column))
+    return table.numbers(table.find([column])[0])
 
 
 @pytest.mark.parametrize(
@@ -160,10 +161,10 @@ def test_compressed_files_have_a_limit(write, tmp_path, monkeypatch):
 
 def test_columns_are_found_in_any_spelling():
     table = open_table(pd.DataFrame([[1, 2, 3, 4]], columns=["Patient ID", "Time (s)", "a", "A"]))
-    found = [named_column(table, name) for name in ("patient_id", "time", "A", "3")]
+    found = [table.find([name])[0] for name in ("patient_id", "time", "A", "3")]
     assert found == ["Patient ID", "Time (s)", "A", "a"]
     with pytest.raises(DataError, match="no column 'b'; its columns are 'Patient ID'"):
-        named_column(table, "b")
+        table.find(["b"])[0]
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():

@@ -80,9 +80,8 @@ def test_a_date_does_not_make_a_table_long(write):
     ("columns", "message"),
     [
         ({"label": Y, "class": sorted(Y)}, "'label', 'class'; choose one with --label"),
-        ({"left": Y, "right": Y}, "--label .*'left', 'right'"),
-        ({"sick": [0, 1] * 6}, "--label .*'sick'"),
-        ({"sick": [0, 1] * 6, "ward": Y}, "--label .*'sick', 'ward'"),
+        ({"left": Y, "right": sorted(Y)}, "--label .*'left', 'right'"),
+        ({"sick": [0, 1] * 6, "ward": sorted(Y)}, "--label .*'ward', 'sick'"),
         ({"group": Y}, "--label .*'group'"),
         ({"label": Y, "patient": SUBJECTS, "user": [1, 2] * 6}, "'patient', 'user'; .*--group"),
         ({"label": [*Y[:-1], None]}, "line 13, column 'label' has no label"),

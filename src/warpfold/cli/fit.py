@@ -34,12 +34,12 @@ def command(
     from joblib import parallel_config
 
     from warpfold.cli.progress import showing_progress
-    from warpfold.cli.tables import printable
     from warpfold.data import load
     from warpfold.data.outputs import claim
     from warpfold.models.catalogue.specs import parse_spec
     from warpfold.models.files import save_model
     from warpfold.models.predictor import fit
+    from warpfold.phrases import printable
 
     name = parse_spec(model).name
     context.with_resource(claim("a model", out, force=force, inputs=[data]))

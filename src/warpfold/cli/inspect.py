@@ -1,69 +1,115 @@
 """`warpfold inspect`: how a file was read."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from warpfold.cli import options
+from warpfold.cli.options import option
 from warpfold.cli.reading import reading_options
 
+if TYPE_CHECKING:
+    from warpfold.data import Dataset
+
 _SHOWN = 12
+_SAMPLES = 5
+_SPARK = 32
 
 
 @reading_options
 def command(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A file or folder of series.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
+    write_schema: Annotated[
+        Path | None, option("Save the decisions, to correct and pass as --schema.", "FILE")
+    ] = None,
+    as_json: options.Json = False,
+    force: options.Force = False,
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Show how data is read: its shape, classes, gaps and columns."""
-    from warpfold.data import load_split, overview
+    """Show how data is read: its shape, each decision and its reason, and the first series."""
+    from warpfold.data import load_split, write_text
+    from warpfold.data.outputs import claim
+    from warpfold.data.overview import overview
 
-    parts = [overview(part) for part in load_split(data, labelled=False, **reading) if part]
+    with claim("a schema", write_schema, force=force, inputs=[data, reading.get("labels")]):
+        train, test = load_split(data, labelled=False, **reading)
+        if write_schema:
+            write_text(write_schema, train.schema.to_toml())
     if as_json:
-        print(
-            json.dumps(
-                parts[0] | {"test": parts[1] if len(parts) > 1 else None},
-                indent=2,
-            )
-        )
+        print(json.dumps(overview(train) | {"test": test and overview(test)}, indent=2))
         return
-    titles = [""] if len(parts) == 1 else [" (training)", " (test)"]
-    for facts, title in zip(parts, titles, strict=True):
-        for line in (facts["name"] + title, *_lines(facts)):
+    for part, title in [(train, " (training)"), (test, " (test)")] if test else [(train, "")]:
+        facts = overview(part)
+        lines = [part.name + title, *_facts(facts)]
+        if part is train:
+            lines += _section("Read as", list(part.schema.decisions()))
+            lines += _section("Columns", list(facts["columns"].items()))
+        lines += [*_first_series(part), *_section("Notes", [(note, "") for note in part.notes])]
+        for line in lines:
             # Users' text must not reach the terminal as control codes.
             print("".join(letter if letter.isprintable() else "?" for letter in line))
 
 
-def _lines(facts: dict[str, Any]) -> Iterator[str]:
-    step, groups = facts["time_step"], facts["groups"]
+def _facts(facts: dict[str, Any]) -> Iterator[str]:
+    step, rate, axis = facts["time_step"], facts["rate"], facts["axis"]
+    names = facts["channel_names"]
     rows = {
         "Series": f"{facts['series']:,}",
         "Recordings": facts["recordings"],
-        "Channels": _listed(facts["channel_names"] or [])
-        if facts["channel_names"]
-        else facts["channels"],
+        "Channels": _listed(names) if names else facts["channels"],
         "Length": _range(facts["lengths"]),
         "Time step": step and f"{step:.6g}",
+        "Rate": rate and f"{rate:.6g} Hz",
+        "Axis": axis and f"{axis[0]:g} to {axis[1]:g}",
         "Values": _range(facts["values"]),
         "Classes": None if facts["targets"] else _counted(facts["classes"]) or "no labels",
         "Targets": facts["targets"] and _range(facts["targets"]),
-        "Groups": _counted(groups) or "none",
+        "Groups": _counted(facts["groups"]) or "none",
         "Gaps": facts["gaps"],
         "Duplicates": _listed(facts["duplicates"]),
         "Constant": _listed(facts["constant"]),
     }
     yield from (f"  {name:<12}{value}" for name, value in rows.items() if value is not None)
-    if facts["columns"]:
-        yield "Columns"
-        width = min(40, max(map(len, facts["columns"])))
-        yield from (f"  {name:<{width}}  {part}" for name, part in facts["columns"].items())
-    if facts["notes"]:
-        yield "Notes"
-        yield from (f"  {note}" for note in facts["notes"])
+
+
+def _section(title: str, rows: list[tuple[str, str]]) -> Iterator[str]:
+    if rows:
+        yield title
+        width = min(40, max(len(left) for left, _ in rows))
+        yield from (f"  {left:<{width}}  {right}".rstrip() for left, right in rows)
+
+
+def _first_series(data: "Dataset") -> Iterator[str]:
+    item = data.series[0]
+    names = data.channels or [f"channel {number + 1}" for number in range(len(item))]
+    rows = [] if data.axis is None else [("at", _cells(data.axis))]
+    rows += [
+        (name, f"{_cells(values)}  {_sparkline(values)}")
+        for name, values in zip(names[:_SHOWN], item, strict=False)
+    ]
+    label = "" if data.y is None else f", labelled {data.y[0]}"
+    return _section(f"First series: {data.ids[0]}{label}", rows)
+
+
+def _cells(values: Any) -> str:
+    more = " ..." if len(values) > _SAMPLES else ""
+    return " ".join(f"{value:>9.5g}" for value in values[:_SAMPLES]) + more
+
+
+def _sparkline(values: Any) -> str:
+    """Each character shows the mean of a stretch of samples."""
+    import numpy as np
+
+    levels = "▁▂▃▄▅▆▇█" if (sys.stdout.encoding or "").lower().startswith("utf") else "_.-=+*#@"
+    parts = np.array_split(values / (np.abs(values).max() or 1), min(_SPARK, len(values)))
+    means = np.array([part.mean() for part in parts])
+    heights = (means - means.min()) / (np.ptp(means) or 1) * (len(levels) - 1)
+    return "".join(levels[round(height)] for height in heights)
 
 
 def _range(spread: dict[str, float]) -> str:

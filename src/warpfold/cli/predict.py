@@ -32,11 +32,11 @@ def command(
     from joblib import parallel_config
 
     from warpfold.cli.progress import showing_progress
-    from warpfold.cli.tables import printable
     from warpfold.data import csv_text, write_csv
     from warpfold.data.outputs import claim
     from warpfold.models.files import load_model
     from warpfold.models.predictor import Predictor
+    from warpfold.phrases import printable
     from warpfold.summary.recordings import per_recording
 
     reserve = partial(claim, "predictions", force=force, inputs=[file, data, *reading.values()])

@@ -9,7 +9,7 @@ from time import monotonic
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from warpfold.cli.tables import printable
+from warpfold.phrases import printable
 
 QUIET_SECONDS = 2
 LINE_SECONDS = 10

@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from warpfold import stats
+from warpfold.phrases import printable
 from warpfold.stats.records import figure
 from warpfold.summary.predictions import has_column
 
@@ -26,11 +27,6 @@ RATES |= {"mcc": "MCC"}
 COUNTS = {"tp": "TP", "tn": "TN", "fp": "FP", "fn": "FN"}
 ERRORS = {"train_error": "train error", "test_error": "test error"}
 SECONDS = {"fit_seconds": "fit s", "predict_seconds": "predict s"}
-
-
-def printable(text: Any) -> str:
-    """Users' text, with control characters spelled out so that a terminal does not obey them."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
 def print_frame(frame: pd.DataFrame) -> None:

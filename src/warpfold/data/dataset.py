@@ -11,16 +11,20 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data.errors import DataError
-from warpfold.data.infer.names import role_of
-from warpfold.data.prepare.gaps import Gaps, drop_padding
+from warpfold.data.formats.frames import as_pandas
+from warpfold.data.gaps import Gaps, drop_padding
+from warpfold.data.schema import Schema
 from warpfold.data.series import as_series
-from warpfold.phrases import listing, shown
+from warpfold.phrases import listing
 
 _PER_SERIES = ("y", "groups", "ids", "recordings", "starts")
 
 
 class Dataset:
     """Series, or rows of features, with their labels, ids and groups.
+
+    Nothing is guessed: every numeric column of a frame is a sample, and in a list of frames each
+    column is a channel. `load` finds ids, labels and subjects in a table.
 
     NaN in `X` is padding at the end of a series and a gap elsewhere. Gaps are interpolated and
     noted, unless `missing="error"` or they are longer than `max_gap` samples. NaN at the end
@@ -38,6 +42,9 @@ class Dataset:
         starts: The time of each series' first sample, in the unit of `step`, if known. For the
             windows of a recording without times, it counts samples.
         attributes: A frame with a row per series, of whatever else the source says about it.
+        rate: Samples a second, if known.
+        axis: The position of each sample, such as seconds or wavelengths, if known.
+        schema: Every decision on how the source was read, with its reason.
         columns: What each column of the source was taken for.
         reading: What `load(..., like=reading)` needs to read further data in the same way.
     """
@@ -53,6 +60,8 @@ class Dataset:
         notes: Iterable[str] = (),
         channels: Sequence[str] | None = None,
         task: str | None = None,
+        rate: float | None = None,
+        axis: Any = None,
         starts: Any = None,
         attributes: Any = None,
         missing: str = "interpolate",
@@ -62,16 +71,23 @@ class Dataset:
         self.table = None
         if hasattr(X, "columns"):
             self.table = as_pandas(X)
-            X, groups, left_out = _features(self.table, groups)
-            notes = [*notes, *left_out]
+            X, others = _numeric(self.table)
+            attributes = others if attributes is None else attributes
+            notes = [*notes, *[f"Not taken as samples: {listing(others)}."] * bool(others.shape[1])]
+        elif channels is None and isinstance(X, list | tuple) and X and hasattr(X[0], "columns"):
+            channels = X[0].columns
         series = drop_padding(as_series(X, allow_nan=True), full_length)
         self.y = _vector(y, "y", len(series))
         self.groups = _vector(groups, "groups", len(series))
         self.ids = np.arange(len(series)) if ids is None else _vector(ids, "ids", len(series))
         self.starts = _vector(starts, "starts", len(series))
-        self.attributes = (
-            pd.DataFrame(attributes).reset_index(drop=True).reindex(range(len(series)))
-        )
+        index = pd.RangeIndex(len(series))
+        self.attributes = pd.DataFrame(attributes, None if attributes is not None else index)
+        if len(self.attributes) != len(series):
+            raise DataError(
+                f"attributes has {len(self.attributes)} rows, but X has {len(series)} series"
+            )
+        self.attributes.index = index
         self.channels = None if channels is None else [str(channel) for channel in channels]
         if self.channels is not None and len(self.channels) != series.n_channels:
             raise DataError(
@@ -84,13 +100,28 @@ class Dataset:
         self.name = name
         self.notes = [*notes, *gaps.notes()]
         self.task = task
-        self.step: float | None = None
         self.recordings: np.ndarray | None = None
+        self.is_labelled_by_row = False
         self.columns: dict[str, str] = {}
-        self.reading: dict[str, Any] = {
+        self.rate = rate
+        self.step = 1 / rate if rate else None
+        self.axis = None if axis is None else np.array(axis, float)
+        if rate is not None and not 0 < rate < np.inf:
+            raise DataError(f"rate={rate} is not a number of samples a second above 0")
+        if self.axis is not None and self.axis.shape != (series.lengths.max(),):
+            raise DataError(f"axis needs one number for each of {series.lengths.max()} samples")
+        self.schema = Schema(time_unit="s" if rate else None)
+        self.reading = self.shape() | {"time_step": self.step, "schema": self.schema.to_dict()}
+        self.reading["axis"] = None if self.axis is None else self.axis.tolist()
+
+    def shape(self) -> dict[str, Any]:
+        """The channels and lengths, as `reading` holds them."""
+        lengths = np.sort(self.series.lengths)
+        return {
             "channels": self.channels,
-            "n_channels": series.n_channels,
-            "length": int(series.lengths[0]) if series.equal_length else 0,
+            "n_channels": self.series.n_channels,
+            "length": int(lengths[0]) if self.series.equal_length else 0,
+            "lengths": lengths[[0, len(lengths) // 2, -1]].tolist(),
         }
 
     @property
@@ -143,26 +174,12 @@ class Dataset:
         return digest.hexdigest()
 
 
-def as_pandas(frame: Any) -> pd.DataFrame:
-    """A pandas or Polars frame as pandas, without needing Arrow."""
-    if isinstance(frame, pd.DataFrame):
-        return frame
-    columns = {name: frame[name].to_numpy() for name in frame.columns}
-    return pd.DataFrame({name: x if x.ndim == 1 else list(x) for name, x in columns.items()})
-
-
-def _features(frame: pd.DataFrame, groups: Any) -> tuple[np.ndarray, Any, list[str]]:
-    """The measurements in a frame, its subjects unless they are given, and notes on the rest."""
-    roles = [role_of(str(name)) for name in frame.columns]
+def _numeric(frame: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """A frame's numbers, which are the samples, and its other columns."""
     used = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
-    used &= [role not in ("id", "index", "group", "label", "time") for role in roles]
     if not used.any():
-        raise DataError("X has no column of measurements; wf.load(frame) reads other layouts")
-    notes = [] if used.all() else [f"Not taken as samples: {listing(frame.columns[~used])}."]
-    if groups is None and "group" in roles:
-        groups = frame.iloc[:, roles.index("group")]
-        notes.append(f"Column {shown(groups.name)} was taken for the subject.")
-    return frame.loc[:, used].to_numpy(float, na_value=np.nan), groups, notes
+        raise DataError("X has no column of numbers; wf.load(frame) reads other layouts")
+    return frame.loc[:, used].to_numpy(float, na_value=np.nan), frame.loc[:, ~used]
 
 
 def _vector(values: Any, name: str, count: int) -> Any:

@@ -1,11 +1,24 @@
-"""The error for input that cannot be used, and the wording that messages share."""
+"""The errors for input that cannot be used, or that could mean several things."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class DataError(ValueError):
     """Input that cannot be used. The message says what, where, and the way out."""
+
+
+class NoData(DataError):
+    """A file with nothing in it, which a folder may hold without harm."""
+
+
+class Question(DataError):
+    """Input with several plausible readings. Each of `choices` is the options that give one."""
+
+    def __init__(self, message: str, *choices: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.choices = list(choices)
 
 
 @contextmanager

@@ -16,11 +16,11 @@ from warpfold.data.formats.cells import LEADING_ZERO, NUMBER
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
 
 
-def as_labels(*columns: Any) -> list[np.ndarray]:
+def as_labels(*columns: Any, merge: bool = True) -> list[np.ndarray]:
     """Make columns of labels comparable with each other; returns one array for each.
 
     Labels that all read as numbers, none with a leading zero, are numbers; otherwise all are
-    text. Spellings of one word that differ only in letter case become the commonest one.
+    text. With `merge`, spellings that differ only in letter case become the commonest one.
     """
     coded = [factorize(column) for column in columns]
     for codes, _ in coded:
@@ -31,7 +31,7 @@ def as_labels(*columns: Any) -> list[np.ndarray]:
     values = _numbers(texts)
     if values is None:
         texts = _as_others_spell(texts, columns, [len(distinct) for _, distinct in coded])
-        values = np.array(one_spelling(texts, lambda: counts), dtype=str)
+        values = np.array(one_spelling(texts, lambda: counts) if merge else texts, dtype=str)
     starts = np.cumsum([0, *(len(distinct) for _, distinct in coded)])
     return [values[start + codes] for start, (codes, _) in zip(starts, coded, strict=False)]
 
@@ -42,6 +42,11 @@ def as_names(texts: list[str]) -> np.ndarray:
     return np.array([int(text) for text in texts], np.int64) if whole else np.array(texts, str)
 
 
+def canonical(name: object) -> str:
+    """What the spellings of one id or subject share: 1, 001 and 1.0; Ann and ANN."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", str(name).strip().casefold())
+
+
 def factorize(column: Any) -> tuple[np.ndarray, list[str]]:
     """A code for each cell (-1 if blank), and the text of each code, in order of appearance."""
     if isinstance(getattr(column, "dtype", None), pd.CategoricalDtype):
@@ -49,9 +54,11 @@ def factorize(column: Any) -> tuple[np.ndarray, list[str]]:
         codes, used = factorize_runs(column.codes)
         if (used < 0).any():
             codes = np.where(used < 0, -1, np.cumsum(used >= 0) - 1).astype(np.int32)[codes]
-        distinct = column.categories[used[used >= 0]]
+        distinct = column.categories.to_numpy()[used[used >= 0]]
     elif isinstance(column, pd.Series | np.ndarray):
-        codes, distinct = pd.factorize(column)
+        codes, distinct = (factorize_runs if isinstance(column, np.ndarray) else pd.factorize)(
+            column
+        )
     else:
         codes, distinct = pd.factorize(np.array(list(column), dtype=object))
     return codes, [cell if type(cell) is str else _text(cell) for cell in distinct.tolist()]

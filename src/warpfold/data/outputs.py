@@ -14,6 +14,7 @@ _OPENINGS = {
     "results": rb'\{\s+"format": "warpfold-results"|<!doctype html>.*: warpfold report</title>'
     rb"|dataset,model,(rank,n,|repeat,fold,id,group,|recording,windows,)",
     "predictions": rb"id[,\t]prediction[,\t]\"?(score_|nearest_1_id)",
+    "a schema": rb"# How warpfold reads this data",
     "a curve": rb"model[,\t]threshold[,\t]sensitivity[,\t]specificity[,\t]precision[,\t]tp",
 }
 
@@ -102,7 +103,7 @@ def _locked(path: Path) -> Iterator[None]:
     """The system frees the lock of a run that is killed. One that fails leaves no new folder."""
     from filelock import FileLock, Timeout
 
-    file = _hidden(path, "lock")
+    file = _hidden(path.resolve(), "lock")
     new_folders = [folder for folder in file.parents if not folder.exists()]
     file.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(file, timeout=0, is_singleton=True)
@@ -125,7 +126,7 @@ def _locked(path: Path) -> Iterator[None]:
 
 
 def _hidden(path: Path, suffix: str) -> Path:
-    path = path.resolve()
+    path = path.resolve() if path.is_symlink() else path
     return path.with_name(f".{path.name[-60:]}.{suffix}")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from warpfold.data.dataset import Dataset
 from warpfold.data.duplicates import copies
+from warpfold.phrases import counted, listing
 
 
 def overview(data: Dataset) -> dict[str, Any]:
@@ -23,6 +24,8 @@ def overview(data: Dataset) -> dict[str, Any]:
         "channel_names": data.channels,
         "lengths": _spread(series.lengths),
         "time_step": data.step,
+        "rate": data.rate,
+        "axis": None if data.axis is None else data.axis[[0, -1]].tolist(),
         "values": _spread(series.values),
         "classes": None if is_target else _counts(data.y),
         "targets": _spread(data.y) if is_target else None,
@@ -32,8 +35,29 @@ def overview(data: Dataset) -> dict[str, Any]:
         "duplicates": data.ids[first != np.arange(len(data))].tolist(),
         "constant": data.ids[flat].tolist(),
         "columns": _runs(data.columns),
+        "schema": data.schema.to_dict(),
+        "reasons": dict(data.schema.reasons),
         "notes": data.notes,
     }
+
+
+def in_a_line(data: Dataset) -> str:
+    """Such as "60 series (3 channels, 128 samples), 4 classes, 10 groups"."""
+    low, high = data.series.lengths.min(), data.series.lengths.max()
+    length = counted(high, "sample") if low == high else f"{low:,} to {high:,} samples"
+    rate = f" at {data.rate:.4g} Hz" if data.rate else ""
+    kind = "series" if data.recordings is None else "windows"
+    facts = [f"{len(data):,} {kind} ({counted(data.series.n_channels, 'channel')}, {length}{rate})"]
+    if data.y is None:
+        facts.append("no labels")
+    elif data.y.dtype.kind == "f" or data.task == "regression":
+        facts.append(f"targets from {data.y.min():.4g} to {data.y.max():.4g}")
+    else:
+        classes = np.unique(data.y)
+        facts.append(f"{counted(len(classes), 'class', 'classes')} ({listing(classes, 3)})")
+    if data.groups is not None:
+        facts.append(counted(len(set(data.groups.tolist())), "group"))
+    return ", ".join(facts)
 
 
 def _spread(values: Any) -> dict[str, float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -171,6 +172,11 @@ def _from_array(array: np.ndarray, allow_complex: bool) -> Series:
 
 def _from_items(X: Any, allow_complex: bool) -> Series:
     items = [np.asarray(item) for item in X]
+    if items and hasattr(X[0], "columns"):  # A frame has a row for each time point.
+        names = list(X[0].columns)
+        if other := [i for i, x in enumerate(X) if set(getattr(x, "columns", ())) != set(names)]:
+            raise DataError(f"series {other[0]} has other columns than series 0; give all the same")
+        items = [np.asarray(frame[names]).T for frame in X]
     if not items or all(item.ndim == 0 for item in items):
         return _from_array(np.array(items), allow_complex)
     for index, item in enumerate(items):
@@ -198,6 +204,10 @@ def _real(array: np.ndarray, allow_complex: bool) -> np.ndarray:
                 'or real values as from Fourier(output="real")'
             )
         array = np.concatenate([array.real, array.imag], axis=-2)
+    dated = (date, timedelta, np.datetime64)
+    first = (array[0] if array.ndim == 3 else array[:, 0]).flat if array.dtype == object else ()
+    if array.dtype.kind in "Mm" or any(isinstance(cell, dated) for cell in first):
+        raise DataError("X holds dates; leave that column out, or read the table with wf.load")
     try:
         return array.astype(np.float64, copy=False)
     except ValueError as error:

@@ -10,12 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from warpfold.data.formats.cells import NUMBER
+from warpfold.data.formats.cells import FORMULA, NUMBER
 from warpfold.data.formats.files import PARQUET, SHEETS, suffix_of
 from warpfold.data.outputs import leave_receipt
-
-# Apostrophes already in front get one more, so that `unescape` restores every text.
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
 @contextmanager
@@ -62,16 +59,12 @@ def csv_text(frame: pd.DataFrame) -> str:
     return _escaped(frame).to_csv(index=False, lineterminator="\n")
 
 
-def unescape(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
-
-
 def _escape(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell
     # The writer leaves a lone carriage return unquoted, where it would start a new row.
     cell = re.sub(r"\r(?!\n)", "\r\n", cell) if "\r" in cell else cell
-    return "'" + cell if _FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
+    return "'" + cell if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
 
 
 def _escaped(frame: pd.DataFrame) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.predictor import Predictor, implied_reading
 
 FORMAT = "warpfold model"
-VERSION = 1
+VERSION = 2
 _MANIFEST = "model.json"
 
 
@@ -98,6 +98,16 @@ def _rehearse(predictor: Predictor) -> None:
             model.transform(X)
 
 
+def _reading_of_version_1(reading: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept a few decisions beside the facts, and neither a dialect nor an axis."""
+    schema = {role: names for role, names in reading.pop("columns", {}).items() if names}
+    for name in ("layout", "segment", "step", "missing", "max_gap"):
+        schema[name] = reading.pop(name, None)
+    return reading | {
+        "schema": {name: value for name, value in schema.items() if value is not None}
+    }
+
+
 class _Newer(Exception):
     pass
 
@@ -129,6 +139,8 @@ def _load(file: IO[bytes]) -> Any:
     model, training = decode(
         [manifest["model"], manifest["training"]], lambda index: read(f"arrays/{index}")
     )
+    if manifest["version"] == 1 and training and training["reading"]:
+        training["reading"] = _reading_of_version_1(training["reading"])
     _check_fitted(model)
     predictor = Predictor(model, **training or {})
     _rehearse(predictor)

@@ -1,7 +1,6 @@
 """A fitted model together with how its data was read: from a user's files to predictions."""
 
 from dataclasses import dataclass
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,10 @@ import pandas as pd
 from sklearn.base import is_classifier
 
 from warpfold import stats
-from warpfold.data import DataError, Dataset, load
+from warpfold.data import DataError, Dataset, as_series, load
+from warpfold.data.loading import load_like
+from warpfold.data.prepare.matching import check_lengths
+from warpfold.data.reading import Reading
 from warpfold.models.catalogue.estimator import CatalogueModel
 from warpfold.models.catalogue.specs import parse_spec
 from warpfold.models.out_of_fold import predict_with_proba, unchain
@@ -18,18 +20,12 @@ from warpfold.models.threshold import ThresholdClassifier
 from warpfold.representations.base import check_count
 from warpfold.splits import units_of
 
-_READING: dict[str, type] = {
-    **dict.fromkeys(["channels", "features", "classes"], list),
-    **dict.fromkeys(["n_channels", "length", "time_step", "max_gap"], Real),
-    "columns": dict,
-}
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Predictor:
     """A fitted estimator, with what it takes to read new data as its training data was read.
 
-    `reading` holds the channel names, time step and windows. `ids` and `targets` are those of
+    `reading` holds the schema, channels, axis and lengths. `ids` and `targets` are those of
     the training series; `fit` keeps them only for a model that keeps the series too.
     """
 
@@ -39,9 +35,8 @@ class Predictor:
     targets: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        for name, value in (self.reading or {}).items():
-            if value is not None and not isinstance(value, _READING.get(name, object)):
-                raise ValueError(f"reading has {name}={value!r}; pass the training Dataset's")
+        if self.reading is not None:
+            Reading.of(self.reading)
         for name, values in (("ids", self.ids), ("targets", self.targets)):
             if values is not None and getattr(values, "shape", None) != (self._n_training(),):
                 raise ValueError(f"{name} must be an array with one value per training series")
@@ -70,7 +65,7 @@ class Predictor:
         Of a folder with a training and a test part, the test part is taken.
         """
         like = self.reading or implied_reading(self.estimator)
-        return load(source, like=like, labelled=False, **options)
+        return load_like(source, like, labelled=False, **options)
 
     def table(
         self, source: Any, *, nearest: int = 0, truth: bool = False, **options: Any
@@ -117,7 +112,12 @@ class Predictor:
     def _series(self, X: Any) -> Any:
         # A frame is read as a file is: as an array, its ids would be taken for samples.
         to_read = isinstance(X, Dataset | str | Path) or hasattr(X, "columns")
-        return self.read(X).series if to_read else X
+        if to_read:
+            return self.read(X).series
+        if self.reading:
+            series = as_series(X)
+            check_lengths(series, np.arange(len(series)), Reading.of(self.reading), "X")
+        return X
 
     def _n_training(self) -> int:
         return len(getattr(_core(self.estimator)[0], "series_", ()))

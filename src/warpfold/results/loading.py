@@ -10,7 +10,7 @@ import pandas as pd
 
 from warpfold import stats
 from warpfold.data import DataError
-from warpfold.data.writing import unescape
+from warpfold.data.formats.cells import unescape
 from warpfold.results.folder import FORMAT, FORMAT_VERSION
 from warpfold.results.records import TEXT_FIELDS, Result, Run, StudyResult, TuningCurve
 from warpfold.summary import summarize

@@ -12,7 +12,8 @@ import pandas as pd
 from warpfold import stats
 from warpfold.data import DataError
 from warpfold.data.formats.cells import is_missing
-from warpfold.data.formats.frames import open_table, typed_frame
+from warpfold.data.formats.frames import typed_frame
+from warpfold.data.infer.tables import open_table
 from warpfold.phrases import listing, shown
 from warpfold.stats.labels import encode
 from warpfold.study.score_table import DESCRIPTIVE, Columns, ScoreTable

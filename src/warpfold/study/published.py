@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from warpfold.data import DataError
-from warpfold.data.formats.frames import open_table, typed_frame
+from warpfold.data.formats.frames import typed_frame
+from warpfold.data.infer.tables import open_table
 
 
 def read_published(source: Any) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Drawing a sample of the rows of a user's table."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ import pandas as pd
 from warpfold import stats
 from warpfold.data import DataError, as_labels
 from warpfold.data.build.dates import read_times
-from warpfold.data.formats.frames import named_column, open_table
 from warpfold.data.formats.table import Table
+from warpfold.data.infer.tables import open_table
 
 STARTS_AS_A_TIME = r"\s*\d+([-/.]\w+[-/.]\d|:\d\d)"
 
@@ -42,7 +41,7 @@ class Population:
         table = self.table
         if not (sort or strata):
             return stats.random_sample(len(table), n, seed)
-        name = named_column(table, sort or strata or "")
+        name = table.find([sort or strata or ""])[0]
         if blank := np.flatnonzero(table.texts(name)[0] < 0).tolist():
             raise DataError(f"{table.where(blank[0], name)} is empty; fill it or drop the row")
         if strata:
@@ -50,7 +49,7 @@ class Population:
         return stats.systematic_sample(_sort_keys(table, name), n, seed)
 
     def rows(self, sample: stats.Sample) -> pd.DataFrame:
-        drawn = replace(self.table, frame=self.table.frame.iloc[sample.rows])
+        drawn = self.table.take(np.asarray(sample.rows))
         columns = {name: drawn.texts(name) for name in drawn.names}
         return pd.DataFrame(
             {name: np.array([*texts, None])[codes] for name, (codes, texts) in columns.items()}
@@ -64,10 +63,12 @@ def _labels(table: Table, name: str) -> np.ndarray:
 
 def _sort_keys(table: Table, name: str) -> np.ndarray:
     """Numbers and dates sort by their value, and words by the alphabet."""
-    dated = table.frame[name].head(20).astype(str).str.match(STARTS_AS_A_TIME).all()
+    dated = pd.Series(table[name][:20]).astype(str).str.match(STARTS_AS_A_TIME).all()
     if not (dated or table.is_numeric(name)):
         return _labels(table, name)
-    first, *others = (np.argsort(keys, kind="stable") for keys in read_times(table, name, None))
+    first, *others = (
+        np.argsort(own.values, kind="stable") for own in read_times(table, name, None).values()
+    )
     if any((order != first).any() for order in others):
         raise DataError(
             f"{table.where(0, name)}: the dates may have the day or the month first, which "

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from warpfold.data import DataError, as_labels
-from warpfold.data.infer.names import key, role_of, words
+from warpfold.data.column_names import key, words
+from warpfold.data.infer.names import role_of
 from warpfold.phrases import listing
 from warpfold.study.score_table import DESCRIPTIVE, ScoreTable
 

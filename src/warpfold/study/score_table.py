@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import DataError, as_labels
+from warpfold.data.column_names import find_name, key
 from warpfold.data.formats.cells import is_missing, is_number
-from warpfold.data.formats.frames import named_column, open_table, typed_frame
-from warpfold.data.infer.names import find_name, key, role_of
+from warpfold.data.formats.frames import typed_frame
+from warpfold.data.infer.names import role_of
+from warpfold.data.infer.tables import open_table
 from warpfold.phrases import counted, listing, shown
 
 Columns = str | Sequence[str] | None
@@ -20,7 +22,8 @@ DESCRIPTIVE = ("id", "index", "group", "time", "detail")
 class ScoreTable:
     """Hands out the columns, and remembers which are taken and what was assumed."""
 
-    def __init__(self, source: Any, **reading: Any) -> None:
+    def __init__(self, source: Any, order: Columns = None, **reading: Any) -> None:
+        self.order = [*map(str, order.split(",") if isinstance(order, str) else order or ())]
         self.table = open_table(source, **reading)
         # A column such as `score_NA` shows that NA is a class here, and not a blank.
         classes = [name[6:] for name in self.table.names if name.startswith("score_")]
@@ -37,7 +40,7 @@ class ScoreTable:
         names = [
             n for text in given for n in ([text] if find_name(columns, text) else text.split(","))
         ]
-        found = list(dict.fromkeys(named_column(self.table, name) for name in names))
+        found = list(dict.fromkeys(self.table.find([name])[0] for name in names))
         self.free = [name for name in self.free if name not in found]
         return found
 
@@ -64,6 +67,30 @@ class ScoreTable:
         if column.dtype.kind in "biuf" and not np.isinf(column).any():
             return column.to_numpy(dtype=float)
         return self.table.numbers(name)[self.frame.index]
+
+    def scores(self, name: str) -> np.ndarray:
+        """A column as numbers that keep its order: of words in `order`, and of infinities too."""
+        if not self.table.is_numeric(name):
+            return self._ranks(name)
+        if not np.isinf(self.table.numbers(name, strict=False)).any():
+            return self.numbers(name)
+        values = self.table.numbers(name, finite=False)
+        finite = np.append(values[np.isfinite(values)], 0)
+        self.notes.append(f"Infinite scores in {shown(name)} rank beyond all others.")
+        beyond = 2 * np.abs(finite).max() + 2
+        return values.clip(-beyond, beyond)[self.frame.index]
+
+    def _ranks(self, name: str) -> np.ndarray:
+        rank_of = {key(word): rank for rank, word in enumerate(self.order, 1)}
+        words = [word for word in self.frame[name].dropna().unique() if not is_missing(str(word))]
+        if unknown := [word for word in words if key(str(word)) not in rank_of]:
+            raise DataError(
+                f"the score {shown(name)} holds words, such as {listing(unknown)}; list them all "
+                "from the lowest to the highest with --order, as in --order low,medium,high"
+            )
+        return (
+            self.frame[name].map({word: rank_of[key(str(word))] for word in words}).to_numpy(float)
+        )
 
     def holds_measurements(self, name: str) -> bool:
         """Whether a column holds fractions, even if a slip in one cell has made it text."""

@@ -1,1 +1,16 @@
-"""From a table to series."""
+"""From a table and its whole schema to recordings. Nothing here guesses."""
+
+from warpfold.data.build.long import build_long
+from warpfold.data.build.wide import build_wide
+from warpfold.data.formats.table import Table
+from warpfold.data.recording import Recordings
+from warpfold.data.schema import Schema
+
+
+def build(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings, dict[str, str]]:
+    """The recordings, and what each column was taken for. Raises where the data contradicts."""
+    is_long = schema.layout == "long" and table.series is None
+    recordings, parts = (build_long if is_long else build_wide)(table, schema, labelled)
+    for role in ("channel_column", "time", "id", "group", "label"):
+        parts |= dict.fromkeys(getattr(schema, role) or (), role.replace("_", " "))
+    return recordings, {name: parts.get(name, "left out") for name in table.names}

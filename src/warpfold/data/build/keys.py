@@ -1,38 +1,39 @@
-"""Reading the columns that describe series: labels, ids and groups."""
+"""Reading the columns that describe series: labels, ids, groups and attributes."""
 
 import re
 
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError
+from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.cells import is_missing, is_number
-from warpfold.data.formats.table import Table, recode
-from warpfold.data.infer.columns import Roles, names_classes
-from warpfold.data.infer.names import counts_turns, find_name, role_of
+from warpfold.data.formats.frames import typed_frame
+from warpfold.data.formats.table import Coded, Table, recode, remembered
 from warpfold.data.labels import as_labels, as_names, factorize_runs, one_spelling
-from warpfold.data.options import Options, Parts
-from warpfold.phrases import counted, listing, shown
+from warpfold.data.recording import Recordings
+from warpfold.data.schema import Schema
+from warpfold.phrases import listing, shown
 
+MOST_ATTRIBUTES = 50
 _WHOLE = re.compile(r"[0-9]+(\.0+)?")  # As a column with a blank in it gets saved.
-Coded = tuple[np.ndarray, list[str]]
 
 
-def coded(table: Table, name: str) -> Coded:
-    """A column's codes and texts, with one code for spellings that differ only in case."""
+def _one_spelling(table: Table, name: str) -> tuple[Coded, list[str]]:
+    """A column with one code for spellings that differ only in case, and each text's spelling."""
     codes, texts = table.texts(name)
     merged = one_spelling(texts, lambda: np.bincount(codes[codes >= 0], minlength=len(texts)))
-    if changed := [(old, new) for old, new in zip(texts, merged, strict=True) if old != new]:
-        old, new = changed[0]
-        column = f"column {shown(name)}" if table.has_header else name
-        note = f"In {column}, {shown(old)} was read as {shown(new)}."
+    if changed := [
+        f"{shown(a)} as {shown(b)}" for a, b in zip(texts, merged, strict=True) if a != b
+    ]:
+        note = f"In column {shown(name)}, read {listing(changed, quoted=False)}."
         table.notes += [note] * (note not in table.notes)
-    return recode(codes, merged)
+    return recode(codes, merged), merged
 
 
+@remembered
 def key_column(table: Table, name: str) -> Coded:
     """An id or group for every row. One written only on its first row (merged cells) runs on."""
-    codes, texts = coded(table, name)
+    codes, texts = _one_spelling(table, name)[0]
     if any("." in text for text in texts) and all(map(_WHOLE.fullmatch, texts)):
         codes, texts = recode(codes, [text.partition(".")[0] for text in texts])
     blank = codes < 0
@@ -43,9 +44,14 @@ def key_column(table: Table, name: str) -> Coded:
     return codes, texts
 
 
-def label_column(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
+def label_column(table: Table, name: str, case: str | None) -> tuple[np.ndarray, np.ndarray]:
     """For each row a position among the labels (-1 if blank), and the labels."""
-    codes, texts = coded(table, name)
+    codes, texts = table.texts(name)
+    if case != "keep":
+        (codes, merged), spellings = _one_spelling(table, name)
+        if case is None and len(merged) < len(texts):
+            _ask_about_case(table, name, texts, spellings)
+        texts = merged
     words = [text for text in texts if not is_missing(text)]
     numbers = [text for text in words if is_number(text)]
     fractions = sum(any(mark in text.rstrip("0")[:-1] for mark in ".,") for text in numbers)
@@ -56,21 +62,33 @@ def label_column(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
     if numbers and len(numbers) == len(words) < len(texts):
         word = next(text for text in texts if is_missing(text))
         table.notes.append(f"The label {shown(word)} is a class like the others, not a blank.")
-    return codes, as_labels(texts)[0]
+    return codes, as_labels(texts, merge=False)[0]
+
+
+def _ask_about_case(table: Table, name: str, texts: list[str], spellings: list[str]) -> None:
+    """Walk and WALK are slips, but AaBb and AAbb may be classes."""
+    changed = {new for old, new in zip(texts, spellings, strict=True) if old != new}
+    odd = [
+        old
+        for old, new in zip(texts, spellings, strict=True)
+        if new in changed and old not in (old.lower(), old.upper(), old.title(), old.capitalize())
+    ]
+    if len(set(spellings)) == 1 or len(odd) > len({text.casefold() for text in odd}):
+        raise Question(
+            f"{table.source}: the labels {listing((odd[1:] and odd) or texts)} differ only in "
+            "letter case; use --label-case keep if they are classes, or merge if they are one",
+            {"label_case": "keep"},
+            {"label_case": "merge"},
+        )
 
 
 def series_labels(
-    table: Table,
-    name: str,
-    codes: np.ndarray,
-    labels: np.ndarray,
-    rows: np.ndarray,
-    options: Options,
+    table: Table, name: str, codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, needed: bool
 ) -> np.ndarray | None:
     """The label of each series from its code. `rows` says where each series starts."""
     if (codes >= 0).all():
         return labels[codes]
-    if not options.labelled:
+    if not needed:
         return None
     raise DataError(
         f"{table.where(int(rows[codes.argmin()]), name)} has no label; "
@@ -89,35 +107,23 @@ def combine(columns: list[Coded], rows: int) -> np.ndarray:
     return codes
 
 
-def identify(
-    parts: Parts,
-    table: Table,
-    roles: Roles,
-    keys: dict[str, Coded],
-    rows: np.ndarray,
-    options: Options,
+def describe(
+    recordings: Recordings, table: Table, schema: Schema, rows: np.ndarray, others: list[str]
 ) -> None:
-    """Set the ids and groups of the series that start at `rows`.
-
-    With no subject named, an id that several series share is their group, unless it only counts
-    turns (trial 1, 2, 3) beside another id.
-    """
-    if roles.id or (keys and len(rows) < len(table)):
-        parts.ids = _series_names(list(keys.values()), rows)
-    group = roles.group[:1]
-    if not group and options.given("group") is None:
-        shared = [name for name in roles.id if 1 < len(keys[name][1]) < len(rows)]
-        shared = [name for name in shared if role_of(name) == "id" or name == roles.id[0]]
-        shared = [name for name in shared if not counts_turns(name) or len(roles.id) == 1]
-        group = [name for name in shared if not names_classes(table, name, roles.label)][:1]
+    """Give the series that start at `rows` their ids and groups, and `others` as attributes."""
+    ids, group = schema.id or (), schema.group or ()
+    if ids or (group and len(rows) < len(table)):
+        keys = [key_column(table, name) for name in dict.fromkeys(ids + group)]
+        recordings.ids = _series_names(keys, rows)
     for name in group:
-        codes, texts = keys[name]
-        parts.groups = as_names(texts)[codes[rows]]
-        if options.given("group") is None and not options.like:
-            table.notes.append(
-                f"Column {shown(name)} was taken for the subject, so each of its values stays on "
-                "one side of a split (--group none turns this off)."
-            )
+        codes, texts = key_column(table, name)
+        recordings.groups = as_names(texts)[codes[rows]]
+    others = others + [
+        name for name in ids if len(ids) > 1 and name not in group + (schema.label or ())
+    ]
+    if others := [name for name in others if name not in (schema.ignore or ())][:MOST_ATTRIBUTES]:
+        frame = typed_frame(table.only(others).take(rows))
+        recordings.attributes = {name: frame[name].to_numpy() for name in others}
 
 
 def _series_names(columns: list[Coded], rows: np.ndarray) -> np.ndarray:
@@ -131,26 +137,6 @@ def _series_names(columns: list[Coded], rows: np.ndarray) -> np.ndarray:
         turns = (names.groupby(names).cumcount() + 1).astype(str)
         names = names.mask(names.duplicated(keep=False), names + "#" + turns)
     return names.to_numpy(str)
-
-
-def describe(parts: Parts, table: Table, roles: Roles, options: Options, layout: str) -> Parts:
-    """Record what each column was taken for, and note those left out."""
-    taken = {name: part for part, names in roles.parts().items() for name in names}
-    for channel, names in roles.samples.items():
-        several = f"sample of {channel}" if len(roles.samples) > 1 else "sample"
-        taken |= dict.fromkeys(names, "channel" if layout == "long" else several)
-    parts.columns = {name: taken.get(name, "left out") for name in table.names}
-    ignored = options.given("ignore") or options.remembered("ignore")
-    parts.notes[:0] = table.notes
-    asked = {find_name(table.names, name) for name in ignored}
-    left_out = [name for name in table.names if name not in taken and name not in asked]
-    if left_out and options.given("channels") is None and not options.like:
-        parts.notes.append(
-            f"Left out {counted(len(left_out), 'column')}: {listing(left_out)}. "
-            "Name samples with --channels, and a subject with --group."
-        )
-    parts.reading |= {"layout": layout, "columns": roles.parts() | {"ignore": ignored}}
-    return parts
 
 
 def _follows(other: np.ndarray, codes: np.ndarray) -> bool:

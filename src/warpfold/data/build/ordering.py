@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 
 @dataclass
@@ -58,18 +57,18 @@ class Ordering:
         pairs[self.offsets[1:-1] - 1] = False
         return pairs
 
-    def changes(self, column: pd.Series) -> np.ndarray:
-        """For each pair of neighbouring rows in a series, whether the column's value changes."""
-        numeric = column.dtype.kind in "biuf"
-        values = column.to_numpy(float, na_value=np.nan) if numeric else pd.factorize(column)[0]
-        values = self.sort(values)
-        return self.within((values[1:] > values[:-1]) | (values[1:] < values[:-1]))
-
-    def wanders(self, values: np.ndarray) -> bool:
-        """Whether values both rise and fall within series, as a signal's do, unlike a clock's."""
-        steps = np.diff(self.sort(values))
-        moves = [self.within(steps > 0).sum(), self.within(steps < 0).sum()]
-        return bool(min(moves) > 0.2 * sum(moves))
+    def restarting(self, times: np.ndarray | None) -> "Ordering":
+        """A new series wherever time goes back or, without times, where an id comes back."""
+        steps = (
+            -np.diff(self.row(np.arange(len(self.codes)))) + 1
+            if times is None
+            else np.diff(self.sort(times))
+        )
+        offsets = np.union1d(self.offsets, np.flatnonzero(steps < 0) + 1)
+        codes = np.empty(len(self.codes), np.int64)
+        firsts = self.row(offsets[:-1]).argsort().argsort()  # Series keep the order of the file.
+        codes[self.row(np.arange(len(codes)))] = firsts.repeat(np.diff(offsets))
+        return Ordering.by_series(codes)
 
     @cached_property
     def repeats(self) -> np.ndarray:

@@ -1,131 +1,117 @@
 """Tables with one row for each series."""
 
 import numpy as np
+import pandas as pd
 
-from warpfold.data.build.keys import (
-    describe,
-    identify,
-    key_column,
-    label_column,
-    series_labels,
-)
-from warpfold.data.build.spread import channel_column, spread_channels
-from warpfold.data.errors import DataError
-from warpfold.data.formats.frames import named_column
+from warpfold.data.build.dates import read_times
+from warpfold.data.build.keys import combine, describe, key_column, label_column, series_labels
+from warpfold.data.column_names import by_stem, find_names
+from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.table import Table
-from warpfold.data.infer.columns import Roles, families, is_complete, is_unique, may_hold_samples
-from warpfold.data.infer.names import find_name, numbered, role_of
-from warpfold.data.options import Options, Parts
+from warpfold.data.recording import Recordings
+from warpfold.data.schema import Schema
 from warpfold.data.series import Series
 from warpfold.phrases import listing
 
 
-def read_wide(table: Table, roles: Roles, options: Options) -> Parts:
-    wanted = options.given("channels")
-    by_column = None if channel_column(table, roles) else wanted
-    features = _choose_samples(table, roles, by_column, options)
-    roles.id = [name for name in roles.id if table.frame[name].nunique() > 1 or len(table) == 1]
-    table = spread_channels(table, roles, wanted)
-    falling = None if features else _falls(table, next(iter(roles.samples.values())))
-    if {falling, options.like.get("falling")} == {True, False}:
-        roles.samples = {channel: names[::-1] for channel, names in roles.samples.items()}
-    width = max(map(len, roles.samples.values()))
-    block = np.full((len(table), len(roles.samples), width), np.nan)
-    for channel, names in enumerate(roles.samples.values()):
-        block[:, channel, : len(names)] = table.matrix(names)
-    if features and options.missing is None and np.isnan(block).any():
-        row, _, column = np.argwhere(np.isnan(block))[0]
-        raise DataError(
-            f"{table.where(row, features[column])} is empty, and the columns are not numbered like "
-            "time points; fill it in, or use --missing interpolate if they do form a series"
+def build_wide(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings, dict[str, str]]:
+    """The recordings, and the part of each column of samples."""
+    parts: dict[str, str] = {}
+    if table.series is not None:
+        recordings = Recordings(
+            table.series, table.channels, schema.layout == "lists", table.axis, times=table.times
         )
-
-    parts = Parts(Series.from_block(block), reading={"features": features, "falling": falling})
-    parts.channels = list(roles.samples) if len(roles.samples) > 1 else None
-    return describe_rows(parts, table, roles, options)
-
-
-def describe_rows(parts: Parts, table: Table, roles: Roles, options: Options) -> Parts:
-    """Give series the label, id and group of their rows."""
+    else:
+        recordings, parts = _from_samples(table, schema)
     rows = np.arange(len(table))
-    for name in roles.label:
-        parts.y = series_labels(table, name, *label_column(table, name), rows, options)
-    if options.given("id") is None:
-        roles.id = [name for name in roles.id if is_complete(table, name)] or _spare_id(
-            table, roles
-        )
-    identify(
-        parts,
+    for name in schema.channel_column or ():
+        rows = _gather_channels(recordings, table, schema, name)
+    for name in schema.label or ():
+        codes, labels = label_column(table, name, schema.label_case)
+        recordings.y = series_labels(table, name, codes[rows], labels, rows, labelled)
+    for name in [name for name in (schema.time or ())[:1] if name in table]:
+        times = next(iter(read_times(table, name, schema.dates).values()))
+        recordings.starts = times.values[rows] + times.origin
+    taken = {
+        name
+        for own in (schema.label, schema.id, schema.group, schema.channel_column)
+        for name in own or ()
+    }
+    describe(
+        recordings,
         table,
-        roles,
-        {n: key_column(table, n) for n in roles.id + roles.group},
+        schema,
         rows,
-        options,
+        [n for n in table.names if n not in parts and n not in taken],
     )
-    describe(parts, table, roles, options, "wide")
-    parts.attributes = table.frame[[n for n, part in parts.columns.items() if part == "left out"]]
-    return parts
+    return recordings, parts
 
 
-def _choose_samples(
-    table: Table, roles: Roles, wanted: list[str] | None, options: Options
-) -> list[str] | None:
-    """Set `roles.samples`. Returns their names if they are features, which go by name."""
-    known = options.like.get("features")
-    candidates = [] if roles.samples else may_hold_samples(table, roles.rest)
-    family = roles.samples or families(candidates)
-    stems = [find_name(list(family), name, positions=False) for name in wanted or ()]
-    features = None
-    if wanted and all(stems):
-        family = {stem: family[stem] for stem in stems if stem}
-    elif wanted:
-        features = [named_column(table, name) for name in wanted]
-    elif known and table.has_header and (not family or find_name(table.names, known[0], False)):
-        features = [named_column(table, name) for name in known]
-    elif not family:
-        features = [name for name in candidates if not _numbers_rows(table, name, candidates)]
-    roles.samples = family if features is None else {"": features}
-    if not all(roles.samples.values()):
-        raise DataError(
-            f"{table.source} has no columns of samples among {listing(table.names)}; "
-            "check the separator, or name them with --channels"
+def _from_samples(table: Table, schema: Schema) -> tuple[Recordings, dict[str, str]]:
+    names = table.find(schema.samples or ())
+    stems = by_stem(names) if table.has_header else {}
+    is_numbered = sum(map(len, stems.values())) == len(names) and len(stems) < len(names)
+    wanted = [] if schema.channel_column else find_names([*stems], schema.channels or (), False)
+    if not is_numbered or (len(stems) > 1 and not wanted):
+        block = table.matrix(names)
+        features = names if table.has_header else None
+        if features and schema.missing is None and np.isnan(block).any():
+            row, column = np.argwhere(np.isnan(block))[0]
+            raise Question(
+                f"{table.where(row, names[column])} is empty, and the columns are not numbered "
+                "like time points; fill it in, or use --missing interpolate if they form a series",
+                {"missing": "interpolate"},
+            )
+        return Recordings(Series.from_block(block[:, None]), features=features), dict.fromkeys(
+            names, "sample"
         )
-    if features is None and table.has_header:
-        _check_family(table, roles)
-    return features
+    if absent := set(wanted) - set(stems):
+        raise DataError(f"{table.source} has no channel {listing(absent)}, only {listing(stems)}")
+    runs = {stem: _in_order(stem, stems[stem]) for stem in wanted or stems}
+    longest = max(runs.values(), key=lambda run: len(run[0]))
+    if len(runs) == 1:
+        block = table.matrix(longest[0])[:, None]
+    else:
+        block = np.full((len(table), len(runs), len(longest[0])), np.nan)
+        for channel, (own, _) in enumerate(runs.values()):
+            block[:, channel, : len(own)] = table.matrix(own)
+    parts = {
+        n: f"sample of {stem}" if len(runs) > 1 else "sample"
+        for stem, (own, _) in runs.items()
+        for n in own
+    }
+    return Recordings(
+        Series.from_block(block), [*runs] if len(runs) > 1 else None, axis=longest[1]
+    ), parts
 
 
-def _falls(table: Table, names: list[str]) -> bool | None:
-    """Whether the columns' numbers fall, as a spectrum's may; None if they are no such axis."""
-    first, last = numbered(names[0]), numbered(names[-1])
-    if not (table.has_header and first and last and first[0] == last[0]):
-        return None
-    return None if abs(first[1] - last[1]) == len(names) - 1 else first[1] > last[1]
+def _in_order(stem: str, run: dict[str, float]) -> tuple[list[str], np.ndarray]:
+    """Columns by their number, except that a spectrum's falling axis stays as it is."""
+    names, numbers = [*run], np.fromiter(run.values(), float, len(run))
+    steps = np.diff(numbers)
+    if (steps >= 0).all() or (
+        (not stem or "cm" in stem) and (steps <= 0).all() and (steps != -1).any()
+    ):
+        return names, numbers
+    order = np.argsort(numbers, kind="stable")
+    return [names[position] for position in order], numbers[order]
 
 
-def _check_family(table: Table, roles: Roles) -> None:
-    """Refuse a numbered column that was passed over because it holds words."""
-    used = {name for names in roles.samples.values() for name in names}
-    for names in families(roles.rest).values():
-        for name in names if used.intersection(names) else ():
-            if name not in used and role_of(name) is None:
-                table.numbers(name)
-
-
-def _numbers_rows(table: Table, name: str, features: list[str]) -> bool:
-    """Whether a column counts rows, or stands first and holds codes, as a store's number does."""
-    column = table.frame[name]
-    if len(table) <= 5 or column.dtype.kind not in "iu":
-        return False
-    if name == table.names[0] and len(features) > 1 and column.is_unique:
-        alone = all(table.frame[other].dtype.kind == "f" for other in features if other != name)
-        return alone or column.is_monotonic_increasing
-    return bool((np.diff(column) == 1).all())
-
-
-def _spare_id(table: Table, roles: Roles) -> list[str]:
-    """Row numbers, or else a column of distinct texts, to serve as ids."""
-    numeric = set(table.numeric(roles.rest))
-    spare = [name for name in roles.rest if role_of(name) == "index"]
-    spare += [name for name in roles.rest if name not in numeric and role_of(name) is None]
-    return [name for name in spare if is_complete(table, name) and is_unique(table, name)][:1]
+def _gather_channels(recordings: Recordings, table: Table, schema: Schema, name: str) -> np.ndarray:
+    """Make one series of the rows that differ only in their channel; returns the first of each."""
+    codes, channels = key_column(table, name)
+    keys = [key_column(table, own) for own in (schema.id or ()) + (schema.group or ())]
+    keys += [(own + 1, ["", *texts]) for own, texts in map(table.texts, schema.label or ())]
+    owner = pd.factorize(combine(keys, len(table)))[0]
+    turn = pd.Series(codes).groupby([owner, codes]).cumcount().to_numpy()
+    owner = pd.factorize(owner * len(table) + turn)[0]
+    series = recordings.series
+    block = np.full(
+        (owner.max() + 1, len(channels), series.n_channels, series.lengths.max()), np.nan
+    )
+    for rows, own in series.by_length():
+        block[owner[rows], codes[rows], :, : own.shape[2]] = own
+    inner = recordings.channels if series.n_channels > 1 else None
+    recordings.channels = [f"{a} {b}" for a in channels for b in inner] if inner else channels
+    recordings.series = Series.from_block(block.reshape(len(block), -1, block.shape[3]))
+    return np.unique(owner, return_index=True)[1]

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from warpfold.data.build.wide import describe_rows, read_wide
+from warpfold.data.column_names import distinct_names
 from warpfold.data.errors import DataError
 from warpfold.data.formats.files import File
-from warpfold.data.formats.table import Table, column_names
+from warpfold.data.formats.table import Table
 from warpfold.data.formats.ts import Lines, read_channels, split_header
-from warpfold.data.infer.columns import find_roles
-from warpfold.data.infer.names import role_of
-from warpfold.data.options import Options, Parts
 from warpfold.phrases import shown
 
 _QUOTED = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _CELL = re.compile(rf"""\s*+((?:\d++\s++)?(?:{_QUOTED})|[^,'"]*+)\s*+(,|$)""")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%'\"]++)*+(?=%)")
 _SPARSE_CELLS = 100_000_000
 
 
@@ -30,8 +27,8 @@ class _Attribute:
     default: str  # The value that a sparse row leaves out.
 
 
-def read_arff(file: File, options: Options) -> Parts:
-    header, lines = split_header(file, "%")
+def read_arff(file: File) -> Table:
+    header, lines = ([(n, _uncommented(x)) for n, x in part] for part in split_header(file, "%"))
     attributes = list(_attributes(file, header))
     if not attributes:
         raise DataError(f"{file.path} declares no @attribute before @data")
@@ -39,34 +36,29 @@ def read_arff(file: File, options: Options) -> Parts:
         raise DataError(f"{file.path}: sparse data is limited to {_SPARSE_CELLS:,} values")
     numbers = [number for number, _ in lines]
     rows = [_cells(f"{file.path}, line {number}", line, attributes) for number, line in lines]
-    names = column_names([attribute.name for attribute in attributes], len(attributes))
+    names = distinct_names([attribute.name for attribute in attributes], len(attributes))
     kinds = dict(zip(names, (attribute.kind for attribute in attributes), strict=True))
     columns = {
         name: _column(cells, kinds[name])
         for name, cells in zip(names, zip(*rows, strict=True), strict=True)
     }
     bags = [columns.pop(name) for name in names if kinds[name] == "relational"]
-    frame = pd.DataFrame(columns, pd.RangeIndex(len(rows)))
-    table = Table(frame, str(file.path), lambda row: f"{file.path}, line {numbers[row]}")
-    # By Weka's convention the last attribute is the target.
-    nominal = [name for name in columns if kinds[name] == "nominal" and role_of(name) != "group"]
-    if options.label is None and not any(role_of(name) == "label" for name in columns):
-        last = nominal[-1:] or (list(columns)[-1:] if options.labelled else [])
-        options = replace(options, label=last[0] if last else "none")
-    roles = find_roles(table, options)
+    table = Table(
+        [*columns], columns, str(file.path), lambda row: f"{file.path}, line {numbers[row]}"
+    )
+    table.nominal = [name for name in columns if kinds[name] == "nominal"]
     if bags:
         channels = [
             [line for bag in row for line in re.split(r"\\n", str(bag).removesuffix("\\n"))]
             for row in zip(*bags, strict=True)
         ]
-        parts = describe_rows(Parts(read_channels(file, numbers, channels)), table, roles, options)
-        parts.columns |= {name: "channels" for name in names if kinds[name] == "relational"}
-    else:
-        parts = read_wide(table, roles, options)
-    for name in roles.label:
-        # Whole numbers declared numeric may still be classes.
-        parts.task = "classification" if kinds[name] == "nominal" else None
-    return parts
+        table.series = read_channels(file, numbers, channels)
+    return table
+
+
+def _uncommented(line: str) -> str:
+    match = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return match[0].rstrip() if match else line
 
 
 def _attributes(file: File, header: Lines) -> Iterator[_Attribute]:
@@ -94,6 +86,7 @@ def _attributes(file: File, header: Lines) -> Iterator[_Attribute]:
 def _cells(place: str, line: str, attributes: list[_Attribute]) -> list[str]:
     if line.startswith("{"):
         cells = [attribute.default for attribute in attributes]
+        line = re.sub(r",\s*\{[\d.\s]+\}$", "", line).rstrip()  # The row's weight.
         for column, entry in enumerate(filter(None, _split(place, line[1:].removesuffix("}"))), 1):
             match = re.fullmatch(r"\s*([0-9]{1,9})\s+(.+)", entry)
             if not match or int(match[1]) >= len(cells):

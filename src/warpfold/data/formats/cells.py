@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 LEADING_ZERO = re.compile(r"[+-]?0\d")
+DATE_LIKE = re.compile(r"\d{1,4}[-/.:]\d{1,2}([-/.: T]\d|$)|\d{1,2}[ -][^\W\d]{3,9}[ -,]+\d\d")
+# Apostrophes already in front get one more, so that `unescape` restores every text.
+FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "<na>", "nat"}
 _MISSING |= {"?", ".", "-", "--", "\u2013", "\u2014", "\\n"}
@@ -20,6 +23,10 @@ _GROUPED = {
 }
 _ACCOUNTING = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE | re.ASCII)
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
 def is_missing(cell: str) -> bool:
@@ -46,6 +53,11 @@ def is_number(cell: str) -> bool:
     if NUMBER.fullmatch(cell):
         return True
     return not is_missing(cell) and any(to_number(cell, mark) is not None for mark in ".,")
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a date or a time."""
+    return is_number(cell) or bool(DATE_LIKE.match(cell))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -3,24 +3,23 @@
 import datetime
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from warpfold.data.errors import DataError, needs_extra
-from warpfold.data.formats.cells import decimal_mark, is_number
-from warpfold.data.formats.delimited import SAMPLE_ROWS
+from warpfold.data.column_names import find_name
+from warpfold.data.errors import DataError, NoData, needs_extra
 from warpfold.data.formats.files import File, damaged
-from warpfold.data.formats.table import Table, column_names, text_columns
-from warpfold.data.infer.dialect import find_heading
-from warpfold.data.infer.names import find_name
+from warpfold.data.formats.table import Table, from_frame
+from warpfold.data.schema import Schema
 from warpfold.phrases import listing, shown
 
+EVERY_SHEET = "*"
 
-def read_sheet(
-    file: File, sheet: str | None, text: Collection[str] | bool, header: bool | None
-) -> Table:
-    """Read the named sheet, or else the only one that holds a table."""
+
+def read_sheets(file: File, sheet: str | None) -> dict[str, pd.DataFrame]:
+    """The cells of the named sheet, or of all that hold any."""
     with needs_extra("excel", f"Reading {file.path}"):
         import python_calamine  # noqa: F401
     file.check_archive()
@@ -28,48 +27,33 @@ def read_sheet(
         warnings.simplefilter("ignore", DeprecationWarning)  # About pandas' calls, not ours.
         book = pd.ExcelFile(stream, engine="calamine")
         names = book.sheet_names
-        if sheet is not None:
+        if sheet not in (None, EVERY_SHEET):
             if (found := find_name(names, sheet)) is None:
                 raise DataError(f"{file.path} has no sheet {shown(sheet)}, only {listing(names)}")
             names = [found]
         cells = pd.read_excel(
             book, names, header=None, dtype=object, keep_default_na=False, na_values=[""]
         )
-    name = _choose(cells, file)
-    source = f"{file.path}, sheet {shown(name)}"
-    rows = _first_rows(cells[name])
-    filled = [index for index, row in enumerate(rows) if any(row)]
-    heading = find_heading([rows[index] for index in filled], header)
-    if heading.data == len(filled):
-        raise DataError(f"{source} has column names but no rows of data")
-    start = filled[heading.data]
-    titles = None if heading.names is None else rows[filled[heading.names]]
-    columns = column_names(titles, len(rows[0]))
-    frame = cells[name].iloc[start:].set_axis(columns, axis=1)
-    as_text = text_columns(columns, rows[start:], text)
-    frame = frame.infer_objects().astype(dict.fromkeys(as_text, object))
-    decimal = decimal_mark(cell for row in rows[start:] for cell in row if "," in cell)
-    return Table(frame, source, lambda row: f"{source}, row {row + 1}", bool(titles), decimal)
+    cells = {name: own for name, own in cells.items() if own.notna().any(axis=None)}
+    if not cells:
+        raise NoData(f"{file.path} is empty")
+    return cells
 
 
-def _choose(cells: dict[str, pd.DataFrame], file: File) -> str:
-    filled = [name for name, sheet in cells.items() if sheet.notna().any(axis=None)]
-    if not filled:
-        raise DataError(f"{file.path} is empty")
-    tables = [name for name in filled if _holds_table(cells[name])] or filled
-    if len(tables) > 1:
-        raise DataError(f"{file.path} has sheets {listing(tables)}; choose one with --sheet")
-    return tables[0]
+def first_rows(sheet: pd.DataFrame, count: int) -> list[tuple[int, list[str]]]:
+    """The first rows that hold anything, as text, with their numbers from 0."""
+    rows = [[_text(cell) for cell in row] for row in sheet.iloc[:count].to_numpy()]
+    return [(number, row) for number, row in enumerate(rows) if any(row)]
 
 
-def _first_rows(sheet: pd.DataFrame) -> list[list[str]]:
-    return [[_text(cell) for cell in row] for row in sheet.iloc[:SAMPLE_ROWS].to_numpy()]
-
-
-def _holds_table(sheet: pd.DataFrame) -> bool:
-    """Whether a sheet is more than a few lines of notes."""
-    rows = [list(filter(None, row)) for row in _first_rows(sheet)]
-    return sum(len(row) > 1 or any(map(is_number, row)) for row in rows) > 2
+def sheet_table(
+    sheet: pd.DataFrame, source: str, dialect: Schema, names: list[str], text: Collection[str]
+) -> Table:
+    first = dialect.data_row or 1
+    frame = sheet.iloc[first - 1 :].set_axis(names, axis=1)
+    frame = frame.infer_objects().assign(**{name: frame[name] for name in names if name in text})
+    table = from_frame(frame, names, source, lambda row: f"{source}, row {first + row}")
+    return replace(table, has_header=bool(dialect.header), decimal=dialect.decimal)
 
 
 def _text(cell: Any) -> str:

@@ -3,15 +3,16 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
-from warpfold.data.errors import DataError
+from warpfold.data.errors import DataError, Question
 from warpfold.data.outputs import is_result
 
 EXPANDED_BYTES = 256 * 2**20
@@ -19,7 +20,10 @@ EXPANSION_RATIO = 100
 SHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
 TABLES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".npy", *PARQUET, *SHEETS}
-NOT_DATA = re.compile(r"[._~].*|(readme|licen[cs]e|notes|sources|changelog)(\..*)?", re.IGNORECASE)
+# Hidden files, and those that systems and programs leave beside data.
+CLUTTER = re.compile(r"[.~].*|__\w+|_SUCCESS|_\w*metadata|thumbs\.db|desktop\.ini", re.IGNORECASE)
+READ_ME = re.compile(r"(readme|licen[cs]e|notes|sources|changelog)(\..*)?", re.IGNORECASE)
+_SMALL = 2**20
 _PICKLES = {".pkl", ".pickle", ".joblib", ".pt", ".pth"}
 _UNREAD = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".mat", ".h5", ".hdf5", ".edf", ".wav"}
 _UNREAD |= {".json", ".jsonl", ".feather", ".rds", ".rdata", ".sav", ".dta", ".pdf", ".wf"}
@@ -27,28 +31,32 @@ _UNREAD |= {".json", ".jsonl", ".feather", ".rds", ".rdata", ".sav", ".dta", ".p
 
 def suffix_of(path: Path) -> str:
     """The extension that says what is in a file, in lower case and without `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122
 
 
 def stem_of(path: Path) -> str:
-    return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+    return os.path.splitext(re.sub(r"(?i)\.gz$", "", path.name))[0]  # noqa: PTH122
 
 
-def list_files(folder: Path, suffixes: set[str] = TABLES) -> list[Path]:
-    """The data files below a folder, 2 before 10, less hidden files, read-me texts and results."""
-    found = [
-        path
-        for path in folder.rglob("*")
-        if suffix_of(path) in suffixes
-        and not NOT_DATA.fullmatch(path.name)
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-        and not is_result(path)
-    ]
-    return sorted(
-        found,
-        key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(20), part) for part in path.parts],
-    )
+def list_files(folder: Path) -> list[Path]:
+    """The files below a folder, 2 before 10, less hidden ones and earlier results."""
+    found = []
+    with os.scandir(folder) as listed:
+        entries = [entry for entry in listed if not CLUTTER.fullmatch(entry.name)]
+    for entry in sorted(
+        entries, key=lambda e: (re.sub(r"\d+", lambda n: n[0].zfill(20), e.name), e.name)
+    ):
+        path = folder / entry.name
+        if entry.is_dir():
+            # A link may lead to a folder of recordings, but not back to one above it.
+            found += (
+                []
+                if entry.is_symlink() and folder.resolve().is_relative_to(path.resolve())
+                else list_files(path)
+            )
+        elif entry.is_file() and not is_result(path):
+            found.append(path)
+    return found
 
 
 class File:
@@ -58,10 +66,13 @@ class File:
         self.path = path
         self.suffix = suffix_of(path)
         self.encoding = _codec(encoding or "utf-8")
-        check_exists(path)
-        if path.is_dir():
-            raise DataError(f"{path} is a folder; name a file in it")
-        self.content = None if path.is_file() else path.read_bytes()
+        try:
+            with path.open("rb") as stream:
+                whole = not stream.seekable() or os.fstat(stream.fileno()).st_size < _SMALL
+                self.content = stream.read() if whole else None
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            check_exists(path)
+            raise DataError(f"{path} is a folder; name a file in it") from None
         if self.start().startswith(b"\x1f\x8b"):
             self.content = self._gunzip()
         if self.suffix in _PICKLES or self.start()[:2] in (b"\x80\x02", b"\x80\x04", b"\x80\x05"):
@@ -82,17 +93,33 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
+    def as_text(self) -> "File":
+        """This file, from now on as UTF-8 with no byte-order mark, and with line feeds."""
+        start = self.start(2**14)
+        lone_returns = b"\n" not in start and b"\r" in start[:-1]
+        if self.encoding != "utf-8-sig" or start.startswith(codecs.BOM_UTF8) or lone_returns:
+            with self.decoding(), io.TextIOWrapper(self.open(), self.encoding) as stream:
+                self.content = stream.read().encode()
+            self.encoding = "utf-8-sig"
+        if 0 < self.start(2**14).count(0) < len(start) / 20:  # Some loggers end text as C does.
+            with self.open() as stream:
+                self.content = re.sub(rb'\0+(?![^,;\t\r\n"])', b"", stream.read())
+        if b"\0" in self.start(2**14):
+            with self.decoding():
+                raise UnicodeError("it holds zero bytes")
+        return self
+
     @contextmanager
-    def text(self) -> Iterator[TextIO]:
-        """The decoded text. Failure to decode within the block becomes a message."""
+    def decoding(self) -> Iterator[None]:
+        """Failure to decode within the block becomes a message."""
         try:
-            with io.TextIOWrapper(self.open(), self.encoding) as stream:
-                yield stream
+            yield
         except UnicodeError as error:
-            raise DataError(
+            raise Question(
                 f"{self.path} is not {self.encoding.removesuffix('-sig').upper()} text "
                 f"({getattr(error, 'reason', error)}); save it as UTF-8, or name its encoding, "
-                "as in --encoding cp1252 or --encoding utf-16"
+                "as in --encoding cp1252 or --encoding utf-16",
+                *({"encoding": name} for name in ("cp1252", "utf-16")),
             ) from None
 
     def check_archive(self) -> None:

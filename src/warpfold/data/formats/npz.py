@@ -2,18 +2,18 @@
 
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from warpfold.data.column_names import distinct_names, find_name, key
 from warpfold.data.errors import DataError
 from warpfold.data.formats.files import File, damaged, suffix_of
-from warpfold.data.infer.names import find_name, key, role_of
-from warpfold.data.labels import as_labels
-from warpfold.data.options import Options, Parts
+from warpfold.data.formats.table import Table, from_frame
 from warpfold.data.series import as_series
 from warpfold.phrases import listing, shown
 
-SUFFIXES = {".npz", ".npy"}
 _HALVES = ("train", "test")
 _SERIES = ("x", "data", "series", "signals", "samples", "arr0")
 
@@ -45,68 +45,63 @@ def holds_test(path: Path) -> bool:
         return all(any(half in key(name) for name in archive.namelist()) for half in _HALVES)
 
 
-def _one_half(arrays: dict[str, np.ndarray], options: Options) -> dict[str, np.ndarray]:
-    """The training arrays, or the test arrays when reading like training data."""
-    for half in reversed(_HALVES) if options.like else _HALVES:
-        if found := {key(n).replace(half, ""): x for n, x in arrays.items() if half in key(n)}:
-            return found
-    return arrays
-
-
-def read_arrays(file: File, options: Options) -> Parts:
-    source, arrays = str(file.path), _one_half(open_arrays(file), options)
+def read_arrays(file: File, test: bool) -> Table:
+    """The series, with a column for each array that has a value for each. `test` picks a half."""
+    source, arrays = str(file.path), open_arrays(file)
+    for half in reversed(_HALVES) if test else _HALVES:
+        if own := {key(n).replace(half, ""): x for n, x in arrays.items() if half in key(n)}:
+            arrays = own
+            break
     blocks = [name for name, array in arrays.items() if array.ndim > 1 and array.shape[1:] != (1,)]
     found = [name for name in arrays if key(name) in _SERIES] or blocks
     if len(found) != 1:
         raise DataError(f"{source} has arrays {listing(arrays)}; save the series as X, labels as y")
-    X = arrays.pop(found[0])
+    X: Any = arrays.pop(found[0])
+    X = X[..., 0] if X.shape[3:] == (1,) else X[None] if X.ndim == 1 else X  # As for Keras.
+    lengths = arrays.get("lengths", np.zeros(0))
+    if X.ndim == 2 and lengths.dtype.kind in "iu" and lengths.sum() == len(X):  # As for HMMs.
+        X = np.split(X.T, arrays.pop("lengths").ravel().cumsum()[:-1], axis=1)
     try:
-        series = as_series(X[None] if X.ndim == 1 else X, allow_nan=True)
+        series = as_series(X, allow_nan=True)
     except (DataError, TypeError) as error:
         raise DataError(f"{source}: {error}") from None
-    if X.ndim == 3 and X.shape[1] > max(32, 4 * X.shape[2]) and options.layout != "wide":
-        series = as_series(X.transpose(0, 2, 1), allow_nan=True)
-    parts = Parts(series, columns={found[0]: "samples"} | dict.fromkeys(arrays, "left out"))
-    if X.ndim == 3 and series.n_channels != X.shape[1]:
-        parts.notes.append(
-            f"The shape {X.shape} was read as series, time, channels; "
-            "--layout wide reads it as series, channels, time."
-        )
-    for part, field in (("label", "y"), ("id", "ids"), ("group", "groups")):
-        if name := _find(arrays, part, source, options):
-            setattr(
-                parts, field, _per_series(arrays[name], len(series), f"{source}: {shown(name)}")
+    table = Table([], {}, source, lambda row: f"{source}, series {row} (counting from 0)")
+    table.series = series
+    names = find_name(list(arrays), "channels") or find_name(list(arrays), "channel_names")
+    if names and arrays[names].ndim == 1:
+        table.channels = arrays.pop(names).astype(str).tolist()
+    for name, array in arrays.items():
+        array = _classes_if_one_hot(array)
+        if array.shape in ((len(series),), (len(series), 1)):
+            table.names.append(name)
+            table.columns[name] = array.ravel().astype(
+                object if array.dtype.kind in "SU" else array.dtype
             )
-            parts.columns[name] = part
-    if parts.y is not None:
-        parts.y = as_labels(parts.y)[0]
-    name = find_name(list(arrays), "channels") or find_name(list(arrays), "channel_names")
-    if name and arrays[name].shape == (series.n_channels,):
-        parts.channels, parts.columns[name] = arrays[name].astype(str).tolist(), "channel names"
-    if left_out := [name for name, part in parts.columns.items() if part == "left out"]:
-        parts.notes.append(f"Left out the arrays {listing(left_out)}.")
-    return parts
+            if key(name) in ("y", "arr1"):
+                table.stated["label"] = (name,)
+        elif key(name) in ("y", "labels", "groups", "ids"):
+            raise DataError(
+                f"{source}: {shown(name)} has shape {array.shape}, but there are "
+                f"{len(series)} series"
+            )
+        else:
+            table.notes.append(f"Left out the array {shown(name)}, of shape {array.shape}.")
+    return table
 
 
-def _find(arrays: dict[str, np.ndarray], part: str, source: str, options: Options) -> str | None:
-    if (given := options.given(part)) is not None:
-        name = find_name(list(arrays), given[0], positions=False) if given else None
-        if given and not name:
-            raise DataError(f"{source} has no array {listing(given)}, only {listing(arrays)}")
-        return name
-    found = [name for name in arrays if part in (role_of(name), role_of(name.removesuffix("s")))]
-    if part == "label":
-        plain = [name for name in arrays if key(name) in ("y", "arr1")]
-        found = plain or found or [name for name in arrays if role_of(name) == "outcome"]
-    if len(found) > 1 and part != "id":
-        raise DataError(f"{source}: the {part} could be {listing(found)}; choose with --{part}")
-    return found[0] if found else None
+def _classes_if_one_hot(array: np.ndarray) -> np.ndarray:
+    is_grid = array.ndim == 2 and array.shape[1] > 1 and array.dtype.kind in "biuf"
+    is_one_hot = is_grid and np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all()
+    return array.argmax(axis=1) if is_one_hot else array
 
 
-def _per_series(array: np.ndarray, count: int, name: str) -> np.ndarray:
-    if array.ndim == 2 and array.shape[1] > 1 and array.dtype.kind in "biuf":
-        one_hot = np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all()
-        array = array.argmax(axis=1) if one_hot else array
-    if array.shape not in ((count,), (count, 1)):
-        raise DataError(f"{name} has shape {array.shape}, but there are {count} series")
-    return array.reshape(count)
+def array_table(file: File) -> Table:
+    """One array of up to two dimensions, as a table without names."""
+    source, values = str(file.path), _classes_if_one_hot(open_arrays(file).popitem()[1])
+    if values.ndim not in (1, 2) or not values.size:
+        raise DataError(f"{source} has shape {values.shape}; a recording is 1-D or 2-D numbers")
+    frame = pd.DataFrame(values.reshape(len(values), -1))
+    names = distinct_names(None, frame.shape[1])
+    table = from_frame(frame, names, source, lambda row: f"{source}, row {row + 1}")
+    table.has_header = False
+    return table

@@ -1,196 +1,225 @@
 """A table that knows where its cells came from, so that errors can point at them."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from itertools import takewhile
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from warpfold.data.errors import DataError
-from warpfold.data.formats.cells import LEADING_ZERO, decimal_mark, is_missing, is_number, to_number
-from warpfold.data.infer.names import find_name, role_of
+from warpfold.data.column_names import find_names
+from warpfold.data.errors import DataError, Question
+from warpfold.data.formats.cells import decimal_mark, is_missing, is_number, to_number, unescape
 from warpfold.data.labels import factorize
-from warpfold.data.writing import unescape
-from warpfold.phrases import counted, shown
+from warpfold.data.series import Series
+from warpfold.phrases import listing, shown
 
+Coded = tuple[np.ndarray, list[str]]  # A code for each cell, -1 if blank, and each code's text.
+Place = Callable[[int], str]
+Fact = TypeVar("Fact", bound=Callable)
+MANY_COLUMNS = 100
 _UNIT = re.compile(r"\s[^\d\s]{1,5}[23]?$|(?<=\d)(%|°[CF]?|m?V)$")
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|gesamt|summe):?", re.IGNORECASE)
 
 
-@dataclass
+def remembered(function: Fact) -> Fact:
+    """Keep what a function finds out about a table, for as long as that table lives."""
+
+    @wraps(function)
+    def recall(table: Table, *arguments: Any) -> Any:
+        if (function, arguments) not in table.memory:
+            table.memory[function, arguments] = function(table, *arguments)
+        return table.memory[function, arguments]
+
+    return recall  # type: ignore[return-value]
+
+
+@dataclass(eq=False)
 class Table:
-    """Named columns. The frame's index holds each row's number, which `place` puts in words."""
+    """Named columns: arrays of numbers, times or objects, or categoricals.
 
-    frame: pd.DataFrame
+    A wide table keeps its plain numbers in one `grid`, at `slots`, so that a million columns cost
+    little more than their values. `place` puts a row's position in words.
+    """
+
+    names: list[str]
+    columns: dict[str, Any]
     source: str
-    place: Callable[[int], str]
+    place: Place
     has_header: bool = True
     decimal: str | None = "."
+    grid: Any = None
+    slots: Mapping[str, int] = field(default_factory=dict)
+    # Columns from a path or a second table, which describe series and are never samples.
+    described: dict[str, Place] = field(default_factory=dict)
+    file_column: str | None = None  # In a folder, the one that tells its files apart.
+    is_listed: bool = False  # Whether the table of labels named those files, and so is joined.
+    is_joined_by_row: bool = False
+    # What a format such as .ts states: each row's series, their channels, the task,
+    # and decisions of the schema.
+    series: Series | None = None
+    channels: list[str] | None = None
+    axis: np.ndarray | None = None
+    times: np.ndarray | None = None  # Of every sample of `series`.
+    task: str | None = None
+    nominal: list[str] | None = None  # In ARFF, the columns that are declared to hold classes.
+    above: list[list[str]] = field(default_factory=list)  # Full rows above the names.
+    stated: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # For columns that came from another file than their row.
-    places: dict[str, Callable[[int], str]] = field(default_factory=dict)
-
-    @property
-    def names(self) -> list[str]:
-        return self.frame.columns.tolist()
+    memory: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self[self.names[0]]) if self.names else len(self.series or ())
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name] if name in self.columns else self.grid[:, self.slots[name]]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns or name in self.slots
 
     def where(self, row: int, name: str) -> str:
-        """The file, line and column of the cell at a position."""
-        column = f"column {shown(name)}" if self.has_header else name
-        return f"{self.places.get(name, self.place)(self.frame.index[row])}, {column}"
+        """The file, line and column of a cell."""
+        column = f"column {shown(name)}" if self.has_header or name in self.described else name
+        return f"{self.described.get(name, self.place)(int(row))}, {column}"
 
+    def find(self, wanted: Sequence[str]) -> list[str]:
+        """The columns that an option names."""
+        found = find_names(self.names, wanted)
+        if absent := [name for name in found if name not in self]:
+            raise DataError(
+                f"{self.source} has no column {shown(absent[0])}; its columns are "
+                f"{listing(self.names, 20)}"
+            )
+        return found
+
+    def take(self, rows: np.ndarray) -> Table:
+        def moved(place: Place) -> Place:
+            return lambda row: place(int(rows[row]))
+
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            grid=None if self.grid is None else self.grid[rows],
+            place=moved(self.place),
+            described={name: moved(place) for name, place in self.described.items()},
+        )
+
+    def without(self, names: Sequence[str]) -> Table:
+        if not (gone := set(names)):
+            return self
+        return replace(
+            self,
+            names=[name for name in self.names if name not in gone],
+            columns={name: x for name, x in self.columns.items() if name not in gone},
+            slots={name: slot for name, slot in self.slots.items() if name not in gone},
+        )
+
+    def only(self, names: list[str]) -> Table:
+        columns = {name: self[name] for name in names}
+        return replace(self, names=names, columns=columns, grid=None, slots={})
+
+    def beside(self, other: Table, rows: np.ndarray) -> Table:
+        """With the columns of a table that has one of its `rows` for each of ours, at the end."""
+        added = {}
+        for name in other.names:
+            codes, texts = other.texts(name)
+            added[name] = pd.Categorical.from_codes(codes[rows], pd.Index(texts, object))
+        own = self.without([name for name in added if name in self])
+        places = dict.fromkeys(added, lambda row: other.place(int(rows[row])))
+        return replace(
+            own,
+            names=[*own.names, *added],
+            columns=own.columns | added,
+            described=own.described | places,
+            notes=own.notes + other.notes,
+        )
+
+    @remembered
+    def blank(self, name: str) -> np.ndarray:
+        return np.asarray(pd.isna(self[name]))
+
+    @remembered
     def is_numeric(self, name: str) -> bool:
         """Whether a column holds numbers, allowing for some cells that `numbers` will refuse."""
-        column = self.frame[name]
+        column = self[name]
         if column.dtype.kind != "O":
             return column.dtype.kind in "biuf"
-        sample = column.iloc[:: 1 + len(column) // 200].dropna().astype(str)
-        cells = [cell for cell in sample if not is_missing(cell)]
+        cells = set(map(str, np.asarray(column[:: 1 + len(column) // 200]).tolist()))
+        cells = {cell for cell in cells if not is_missing(cell)}
         return 2 * sum(is_number(_UNIT.sub("", cell)) for cell in cells) >= len(cells)
 
-    def numeric(self, names: list[str]) -> list[str]:
-        """Those of the columns that hold numbers; quick for thousands of them."""
-        kinds = {name: dtype.kind for name, dtype in self.frame.dtypes.items()}
-        return [name for name in names if kinds[name] in "biuf" or self.is_numeric(name)]
+    def numeric(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if name in self.slots or self.is_numeric(name)]
 
-    def numbers(self, name: str) -> np.ndarray:
-        """A column as finite floats, with NaN where it is blank."""
-        column = self.frame[name]
+    def numbers(self, name: str, strict: bool = True, finite: bool = True) -> np.ndarray:
+        """A column as floats, with NaN where it is blank, or unless `strict`, where it is bad."""
+        column = self[name]
         if column.dtype.kind in "biuf":
-            values = column.to_numpy(float, na_value=np.nan)
+            values = column.astype(float, copy=False)
         else:
-            values = self._convert(name)
-        if np.isinf(values).any():
+            values, fault = self._converted(name)
+            if strict and fault:
+                raise fault()
+        if strict and finite and np.isinf(values).any():
             raise DataError(
                 f"{self.where(int(np.isinf(values).argmax()), name)} is infinity; "
                 "correct it, or leave the cell empty to have it filled as a gap"
             )
         return values
 
-    def matrix(self, names: list[str], strict: bool = True) -> np.ndarray:
-        """Several columns of `numbers`, side by side. Unless `strict`, bad cells are NaN."""
-        part = self.frame[names]
-        worded = [
-            n for n, dtype in zip(names, part.dtypes, strict=True) if dtype.kind not in "biuf"
-        ]
-        if worded:
-            convert = self.numbers if strict else lambda name: self._convert(name, strict=False)
-            converted = pd.DataFrame({name: convert(name) for name in worded}, part.index)
-            part = pd.concat([part.drop(columns=worded), converted], axis=1)[names]
-        values = part.to_numpy(float, na_value=np.nan)
+    def matrix(self, names: Sequence[str], strict: bool = True) -> np.ndarray:
+        """Several columns of `numbers`, side by side; perhaps a view."""
+        slots = np.array([self.slots.get(name, -1) for name in names])
+        if (slots < 0).all():
+            return np.array([self.numbers(name, strict) for name in names]).T
+        if slots[0] >= 0 and (np.diff(slots) == 1).all():
+            values = self.grid[:, slots[0] : slots[-1] + 1]
+        else:
+            values = self.grid.take(slots, axis=1)
+            for position in np.flatnonzero(slots < 0):
+                values[:, position] = self.numbers(names[int(position)], strict)
         if strict and np.isinf(values).any():
-            self.numbers(names[np.isinf(values).any(axis=0).argmax()])
+            self.numbers(names[int(np.isinf(values).any(axis=0).argmax())])
         return values
 
-    def texts(self, name: str) -> tuple[np.ndarray, list[str]]:
-        """A code for each cell (-1 if blank), and each code's text without spaces around it."""
-        codes, texts = factorize(self.frame[name])
-        if all(map(str.isalnum, texts)) and "".join(texts).isascii():
-            return recode(codes, texts)
-        return recode(
-            codes, [unescape(unicodedata.normalize("NFC", text).strip()) for text in texts]
-        )
+    @remembered
+    def texts(self, name: str) -> Coded:
+        """The cells as text without spaces around it, coded in order of appearance."""
+        codes, texts = factorize(self[name])
+        if not (all(map(str.isalnum, texts)) and "".join(texts).isascii()):
+            texts = [unescape(unicodedata.normalize("NFC", text).strip()) for text in texts]
+        return recode(codes, texts)
 
-    def drop_empty_rows(self) -> None:
-        self._keep(~self._blank(self.names))
-
-    def tidy(self) -> None:
-        """Drop nameless empty columns, and rows that hold no data: comments, totals, names."""
-        names = self.names
-        nameless = [name for name in names if name.startswith("unnamed ")]
-        for end in (names, names[::-1]) if not self.has_header else ():
-            for name in end:
-                if self.frame[name].notna().any():
-                    break
-                nameless.append(name)
-        if empty := {name for name in nameless if self.frame[name].isna().all()}:
-            self.frame = self.frame.drop(columns=list(empty))
-        self._name_trailing_samples()
-        if self.frame.shape[1] > 1 and len(self) and self.frame.dtypes.iloc[0].kind == "O":
-            self._drop_remarks()
-
-    def _name_trailing_samples(self) -> None:
-        """In `label,signal,,,` the last name stands for all the columns after it."""
-        names = self.names
-        count = len(list(takewhile(lambda name: name.startswith("unnamed "), reversed(names))))
-        if 1 < count < len(names):
-            count += role_of(names[-count - 1]) in (None, "clock")
-            self.frame.columns = column_names(
-                names[:-count] + [f"sample {number + 1}" for number in range(count)], 0
-            )
-
-    def _drop_remarks(self) -> None:
-        first, *others = self.names
-        column = self.frame[first]
-        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-        distinct = (column.cat.categories if is_coded else column.unique()).tolist()
-        comments = [cell for cell in distinct if isinstance(cell, str) and cell[:1] == "#"]
-        if comments:
-            self._keep(~(column.isin(comments).to_numpy() & self._blank(others)))
-        if any(cell == first for cell in distinct if isinstance(cell, str)):
-            again = (self.frame[first] == first) & (self.frame[others[0]] == others[0])
-            self._keep(~again.to_numpy(bool, na_value=False), "repeated the column names")
-        while len(self) > 2 and (reason := self._footer()):
-            self._keep(np.arange(len(self)) < len(self) - 1, reason)
-
-    def _footer(self) -> str | None:
-        """Why the last row is not data, if it is not."""
-        first, *others = self.frame.iloc[-1].tolist()
-        is_remark = re.search(r"\w\W? \w|^\W+$", str(first)) and pd.isna(others).all()
-        if not (is_remark or _SUMMARY.fullmatch(str(first).strip())):
-            return None
-        if (self.frame.iloc[:, 0] == first).sum() > 1:
-            return None
-        return "held only a remark" if is_remark else "summed up the others"
-
-    def _blank(self, names: list[str]) -> np.ndarray:
-        """The rows in which all these columns are empty."""
-        blank = np.ones(len(self), bool)
-        for name in names:
-            blank &= self.frame[name].isna().to_numpy()
-            if not blank.any():
-                break
-        return blank
-
-    def _keep(self, rows: np.ndarray, reason: str | None = None) -> None:
-        if not rows.all():
-            if reason:
-                place = self.place(self.frame.index[rows.argmin()])
-                self.notes.append(
-                    f"Left out {counted((~rows).sum(), 'row')} that {reason}: {place}."
-                )
-            self.frame = self.frame[rows]
-
-    def _convert(self, name: str, strict: bool = True) -> np.ndarray:
-        codes, cells = pd.factorize(self.frame[name])
-        cells = cells.tolist()
-        texts = [cell for cell in cells if isinstance(cell, str)]
-        mark = decimal_mark(texts) or self.decimal
+    @remembered
+    def _converted(self, name: str) -> tuple[np.ndarray, Callable[[], DataError] | None]:
+        """A column of objects as numbers, and what makes the error for its first bad cell."""
+        codes, found = pd.factorize(self[name])
+        cells = np.asarray(found).tolist()
+        mark = decimal_mark(cell for cell in cells if isinstance(cell, str)) or self.decimal
         values = [
             cell if isinstance(cell, float | int) else to_number(str(cell), mark or ".")
             for cell in cells
         ]
-        for code, cell in enumerate(cells if strict else ()):
+        bad = (c for c, x in enumerate(values) if x is None or (not mark and "," in str(cells[c])))
+        code = next(bad, -1)
+
+        def fault() -> DataError:
+            cell = f"{self.where(int((codes == code).argmax()), name)}: {shown(cells[code])}"
             if values[code] is None:
-                problem = "is not a number; correct it, or leave the cell empty if it is missing"
-            elif mark is None and "," in str(cell):
-                problem = "may have a decimal comma or a thousands comma; use --decimal , or ."
-            else:
-                continue
-            row = int((codes == code).argmax())
-            raise DataError(f"{self.where(row, name)}: {shown(cell)} {problem}")
-        return np.array([*values, np.nan], float)[codes]
+                return DataError(
+                    f"{cell} is not a number; correct it, or leave the cell empty if it is missing"
+                )
+            problem = "may have a decimal comma or a thousands comma; use --decimal , or ."
+            return Question(f"{cell} {problem}", {"decimal": ","}, {"decimal": "."})
+
+        return np.array([*values, np.nan], float)[codes], None if code < 0 else fault
 
 
-def recode(codes: np.ndarray, texts: list[str]) -> tuple[np.ndarray, list[str]]:
+def recode(codes: np.ndarray, texts: list[str]) -> Coded:
     """Merge the codes whose texts are equal, and make empty text blank."""
     distinct = list(dict.fromkeys(filter(None, texts)))
     if len(distinct) == len(texts):
@@ -199,35 +228,27 @@ def recode(codes: np.ndarray, texts: list[str]) -> tuple[np.ndarray, list[str]]:
     return np.array([*(code_of.get(text, -1) for text in texts), -1])[codes], distinct
 
 
-def column_names(cells: list[Any] | None, width: int) -> list[str]:
-    """A distinct name for each column, from a header row if there is one."""
-    if cells is None:
-        return [f"column {position + 1}" for position in range(width)]
-    names, seen = [], Counter[str]()
-    for position, cell in enumerate([*cells, *[""] * (width - len(cells))]):
-        name = unescape(" ".join(str(cell).split())) or f"unnamed {position + 1}"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} (again{'!' * (seen[name] - 2)})")
-    return names
+def from_frame(frame: pd.DataFrame, names: list[str], source: str, place: Place) -> Table:
+    table = Table(names, {}, source, place)
+    own: Sequence[int] = range(len(names))
+    if len(names) > MANY_COLUMNS:
+        # Whole numbers near either end may be ids, which a float would round.
+        kinds = np.array([dtype.kind for dtype in frame.dtypes])
+        plain = kinds == "f"
+        plain[16:-16] |= kinds[16:-16] == "i"
+        table.grid = frame.iloc[:, plain].to_numpy(float, na_value=np.nan)
+        table.slots = {names[at]: slot for slot, at in enumerate(np.flatnonzero(plain).tolist())}
+        own, frame = np.flatnonzero(~plain).tolist(), frame.iloc[:, ~plain]
+    for position, (_, column) in zip(own, frame.items(), strict=True):
+        table.columns[names[position]] = _plain(column)
+    return table
 
 
-def text_columns(
-    names: list[str], sample: list[list[str]], wanted: Collection[str] | bool
-) -> set[str]:
-    """The columns whose spelling matters, so that the parser must not make numbers of them."""
-    if wanted is True:
-        return set(names)
-    found = {find_name(names, name) for name in wanted or ()}
-    found |= {name for name in names if role_of(name) in ("label", "outcome", "id", "group")}
-    if any(name.startswith("score_") for name in names):
-        found.add("prediction")
-    found.discard(find_name(names, "y") if find_name(names, "x") else None)
-    if names[0] == "column 1" and len(names) > 2:
-        for edge in (0, len(names) - 1):  # Where the label of a table without names is.
-            if 2 * len({row[edge] for row in sample if len(row) > edge}) <= len(sample):
-                found.add(names[edge])
-    for row in sample:
-        for name, cell in zip(names, row, strict=False):
-            if cell.isdigit() and LEADING_ZERO.match(cell):
-                found.add(name)
-    return {name for name in names if name in found}
+def _plain(column: pd.Series) -> Any:
+    if isinstance(column.dtype, np.dtype | pd.CategoricalDtype):
+        return column.values
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(float, na_value=np.nan) if column.hasnans else column.to_numpy()
+    if column.dtype.kind == "M":
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy()
+    return column.to_numpy(object, na_value=None)

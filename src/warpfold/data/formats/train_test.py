@@ -1,11 +1,12 @@
-"""Finding data sets on disk, and their training and test train_and_test, by name."""
+"""Finding data sets on disk, and their training and test parts, by name."""
 
 import re
 from pathlib import Path
 
 from warpfold.data.errors import DataError
 from warpfold.data.formats.files import (
-    NOT_DATA,
+    CLUTTER,
+    READ_ME,
     TABLES,
     check_exists,
     list_files,
@@ -15,7 +16,9 @@ from warpfold.data.formats.files import (
 from warpfold.data.outputs import is_result
 from warpfold.phrases import listing
 
-_HALF = re.compile(r"(?:^|[_\-. ])(train|test)(?:ing)?$", re.IGNORECASE)
+_HALF = re.compile(
+    r"(?:^|[_\-. ])(train|test)(?:ing)?(?:[_\- ]?(?:data|set|dataset)|\d)?$", re.IGNORECASE
+)
 # Where a data set comes in several formats, the first of these is read.
 _FORMATS = [".tsv", ".ts", ".csv", ".txt", ".arff", ".npz"]
 
@@ -37,7 +40,7 @@ def find_datasets(root: str | Path) -> list[Path]:
     trained = {dataset_name(path) for path in entries if _half(path) == "train"}
     for path in entries:
         paired = _half(path) == "test" and dataset_name(path) in trained
-        if not paired and (path.is_file() or list_files(path, TABLES | {*_FORMATS})):
+        if not paired and (path.is_file() or any(map(_is_data, list_files(path)))):
             found.setdefault(dataset_name(path), path)
     if not found:
         raise DataError(f"{root} holds no data sets: files, or folders with _TRAIN and _TEST files")
@@ -62,11 +65,15 @@ def train_and_test(path: Path) -> list[Path]:
     trains = [entry for entry in entries if _half(entry) == "train"]
     own = [entry for entry in trains if dataset_name(entry) == dataset_name(path)] or trains
     if len(names := {dataset_name(entry) for entry in own}) > 1:
-        raise DataError(f"{path} holds several data sets ({listing(sorted(names))}); name one file")
+        raise DataError(
+            f"{path} holds several data sets ({listing(sorted(names))}); name one file, "
+            "and any table of its labels with --labels"
+        )
     if own and (test := partner(own[0])):
         return [own[0], test]
     # A folder named train, with no test beside it, may be a class.
-    if own and own[0].is_file():
+    # Among many recordings, a file of that name may list them.
+    if own and own[0].is_file() and len({*map(dataset_name, entries)}) < 5:
         return own[:1]
     return entries if len(entries) == 1 and suffix_of(entries[0]) not in TABLES else [path]
 
@@ -77,10 +84,16 @@ def _entries(root: Path) -> list[Path]:
         return _FORMATS.index(suffix) if suffix in _FORMATS else len(_FORMATS), path.name
 
     visible = [
-        path for path in root.iterdir() if not (NOT_DATA.fullmatch(path.name) or is_result(path))
+        path
+        for path in root.iterdir()
+        if not (CLUTTER.fullmatch(path.name) or READ_ME.fullmatch(path.name) or is_result(path))
     ]
     known = TABLES | {*_FORMATS, ".train", ".test"}
     return sorted((path for path in visible if suffix_of(path) in known or path.is_dir()), key=rank)
+
+
+def _is_data(path: Path) -> bool:
+    return suffix_of(path) in TABLES | {*_FORMATS} and not READ_ME.fullmatch(path.name)
 
 
 def _bare_name(path: Path) -> str:

@@ -1,21 +1,17 @@
 """The `.ts` format of sktime and aeon, read by what the data holds rather than its header."""
 
+import io
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from warpfold.data.build.long import read_long
 from warpfold.data.errors import DataError
 from warpfold.data.formats.cells import NUMBER, to_number
 from warpfold.data.formats.files import File
 from warpfold.data.formats.grid import parse_rows
-from warpfold.data.formats.table import Table
-from warpfold.data.infer.columns import Roles
-from warpfold.data.labels import as_labels
-from warpfold.data.options import Options, Parts
+from warpfold.data.formats.table import Table, from_frame
 from warpfold.data.series import Series
 from warpfold.phrases import shown
 
@@ -25,7 +21,7 @@ _STAMPED = re.compile(r"\(([^(),]*+),([^(),]*+)\)\s*+(?:,|$)")
 
 def split_header(file: File, comments: str) -> tuple[Lines, Lines]:
     """The numbered lines before and after `@data`, without comments and empty ones."""
-    with file.text() as stream:
+    with file.decoding(), io.TextIOWrapper(file.as_text().open(), "utf-8") as stream:
         stripped = (line.strip() for line in stream)
         lines = [
             (n, line) for n, line in enumerate(stripped, 1) if line and line[0] not in comments
@@ -57,7 +53,7 @@ def read_channels(file: File, numbers: list[int], rows: list[list[str]]) -> Seri
     return Series(values, np.concatenate([[0], np.cumsum(lengths)]), len(rows[0]))
 
 
-def read_ts(file: File, options: Options) -> Parts:
+def read_ts(file: File) -> Table:
     header, lines = split_header(file, "#%")
     tags = {words[0].lower(): words[1:] for _, line in header if (words := line.split())}
 
@@ -71,31 +67,31 @@ def read_ts(file: File, options: Options) -> Parts:
     rows = [re.split(r"(?<=\))\s*+:", x) if stamped else x.split(":") for _, x in lines]
     # A label is a last field with no samples in it, whatever the header says.
     ends_in_label = any(len(row) > 1 for row in rows) and not any("," in row[-1] for row in rows)
-    y = None
+    columns = {}
     if ends_in_label or (task and len(rows[0]) > 1 and "," not in rows[0][-1]):
-        y = _labels(file, numbers, rows, task, options)
+        columns["label"] = _labels(file, numbers, rows, task)
+    table = Table(
+        [*columns], columns, str(file.path), lambda row: f"{file.path}, line {numbers[row]}"
+    )
     if stamped:
-        parts = _read_stamped(file, numbers, rows, options)
+        table = _read_stamped(file, numbers, rows, table)
     else:
-        parts = Parts(read_channels(file, numbers, rows))
-    parts.y, parts.task = y, task
-    return parts
+        table.series = read_channels(file, numbers, rows)
+    table.task = task
+    table.stated |= {"label": (*columns,)}
+    return table
 
 
-def _labels(
-    file: File, numbers: list[int], rows: list[list[str]], task: str | None, options: Options
-) -> np.ndarray | None:
+def _labels(file: File, numbers: list[int], rows: list[list[str]], task: str | None) -> np.ndarray:
     labels = [row.pop().strip() for row in rows]
     for number, label, row in zip(numbers, labels, rows, strict=True):
-        if "," in label or ":" in label or not row or (options.labelled and label in ("", "?")):
+        if "," in label or ":" in label or not row:
             raise DataError(f"{file.path}, line {number} has no label; end it with :LABEL")
         if task == "regression" and label not in ("", "?") and not _is_finite(label):
             raise DataError(
                 f"{file.path}, line {number}: the target {shown(label)} is not a number"
             )
-    if "" in labels or "?" in labels:
-        return None
-    return np.array(labels, float) if task == "regression" else as_labels(labels)[0]
+    return np.array([None if label in ("", "?") else label for label in labels], object)
 
 
 def _is_finite(text: str) -> bool:
@@ -119,7 +115,7 @@ def _slowly(file: File, numbers: list[int], rows: list[list[str]]) -> tuple[np.n
     return np.array(values), np.array(sizes)
 
 
-def _read_stamped(file: File, numbers: list[int], rows: list[list[str]], options: Options) -> Parts:
+def _read_stamped(file: File, numbers: list[int], rows: list[list[str]], labels: Table) -> Table:
     """Read `(time,value)` pairs as the long table that they are."""
     records = []
     for index, (number, row) in enumerate(zip(numbers, rows, strict=True)):
@@ -136,10 +132,7 @@ def _read_stamped(file: File, numbers: list[int], rows: list[list[str]], options
             records += [(index, f"channel {channel}", time.strip(), value) for time, value in pairs]
     frame = pd.DataFrame(records, columns=["series", "channel", "time", "value"])
     owners = frame["series"].to_numpy()
-    table = Table(frame, str(file.path), lambda row: f"{file.path}, line {numbers[owners[row]]}")
-    roles = Roles(id=["series"], time=["time"], rest=["channel", "value"])
-    if options.given("time") == []:
-        roles.time = []
-    parts = read_long(table, roles, replace(options, id="series", channels=None))
-    notes = [note for note in parts.notes if "'channel'" not in note]
-    return replace(parts, channels=None, notes=notes, columns={}, reading={})
+    table = from_frame(frame, [*frame], labels.source, lambda row: labels.place(owners[row]))
+    table.stated = {"layout": "long", "id": ("series",), "time": ("time",), "group": ()}
+    table.stated |= {"channel_column": ("channel",), "samples": ("value",)}
+    return table.beside(labels, owners)

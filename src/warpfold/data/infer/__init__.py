@@ -1,1 +1,118 @@
-"""Guessing how a source is laid out."""
+"""All the guessing: from a source and what the user says, to a table and its whole schema."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from warpfold.data.build.join import joined
+from warpfold.data.build.long import series_order
+from warpfold.data.build.reshape import LINE, reshaped, with_lines
+from warpfold.data.formats.arff import read_arff
+from warpfold.data.formats.files import SHEETS, File, list_files
+from warpfold.data.formats.npz import read_arrays
+from warpfold.data.formats.table import Table
+from warpfold.data.formats.tidy import tidy
+from warpfold.data.formats.ts import read_ts
+from warpfold.data.infer.columns import with_given
+from warpfold.data.infer.contents import mean_run, n_values
+from warpfold.data.infer.file_list import lists_files, match_files
+from warpfold.data.infer.folder import open_folder, open_sheets
+from warpfold.data.infer.ids import find_keys
+from warpfold.data.infer.layout import choose_layout
+from warpfold.data.infer.long import infer_long
+from warpfold.data.infer.names import role_of
+from warpfold.data.infer.shape import infer_shape
+from warpfold.data.infer.tables import open_table, read_table, read_workbook
+from warpfold.data.infer.time import find_times
+from warpfold.data.infer.wide import infer_wide
+from warpfold.data.reading import Reading
+from warpfold.data.schema import TRAINED, Schema
+
+_KEPT = ("encoding", "missing", "max_gap", "label_case")
+
+
+def infer(
+    source: Any, schema: Schema, like: Reading | None, labelled: bool
+) -> tuple[Table, Schema]:
+    """The table, ready for `build`. It is parsed here, once, since guessing needs its contents."""
+    trained = like.schema if like else Schema()
+    kept = _KEPT if schema.segment else (*_KEPT, "segment", "step")
+    schema = schema.decide(TRAINED, **{name: getattr(trained, name) for name in kept})
+    table, schema = _open(source, schema, like)
+    table, schema = _in_rows(table, schema.decide("the format says so", **table.stated), like)
+    # The time of these layouts is inside the series by now, and no longer a column.
+    axis = schema.time if schema.layout in ("columns", "lists") else None
+    columns = with_given(
+        table, replace(schema, time=None) if axis is not None else schema, like, labelled
+    )
+    if table.series is None and columns.schema.layout != "wide":
+        ids, subjects = find_keys(columns)
+        times = find_times(columns, series_order(table, ids + subjects, strict=False))
+        choose_layout(columns, ids, subjects, times)
+        if columns.schema.layout == "long":
+            infer_long(columns, ids, subjects, times)
+            return table, columns.schema
+    if columns.schema.channel_column == (LINE,):
+        columns.table = with_lines(table)
+    infer_wide(columns)
+    return columns.table, columns.schema if axis is None else replace(columns.schema, time=axis)
+
+
+def _in_rows(table: Table, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
+    """The table with a series or a time point in each row, and the labels of any second table."""
+    labels = None
+    if schema.labels and not table.is_listed:
+        labels = open_table(Path(schema.labels).expanduser(), True, encoding=schema.encoding)
+    keys = set(labels.texts(labels.names[0])[1]) if labels else set()
+    if (
+        labels
+        and not (table.has_header or table.described)
+        and len(table) != len(labels) == len(table.names) > 4
+    ):
+        schema = schema.decide("there is a label for each column", layout="columns")
+    schema = infer_shape(table, schema, like, keys)
+    table = reshaped(table, schema)
+    if labels:
+        roles = {name: role_of(name) for name in table.names[:50]}
+        ids = table.find(schema.id or ()) or [name for name in roles if roles[name] == "id"]
+        if not ids and len(labels) < len(table):
+            blocks = [
+                name
+                for name in table.names[:3]
+                if mean_run(table, name) == len(table) / len(labels)
+            ]
+            ids = [name for name in blocks if n_values(table, name) == len(labels)][:1]
+            schema = schema.decide("it has a value for each label", id=ids or None)
+        table = joined(table, labels, ids, [name for name in roles if roles[name] == "time"])
+    return with_lines(table) if schema.channel_column == (LINE,) else table, schema
+
+
+def _open(source: Any, schema: Schema, reading: Reading | None) -> tuple[Table, Schema]:
+    like = reading.schema if reading else Schema()
+    if not isinstance(source, Path):
+        table, schema = read_table(source, schema, like)
+        return tidy(table), schema
+    if source.is_dir():
+        return open_folder(source, schema, reading)
+    file = File(source, schema.encoding)
+    start = file.start(2**14).lower()
+    if file.suffix in (".npz", ".npy"):
+        return read_arrays(file, reading is not None), schema
+    if file.suffix == ".arff" or re.search(rb"^@relation\s", start, re.MULTILINE):
+        return read_arff(file), schema
+    if file.suffix == ".ts" or re.search(rb"^@problemname\s", start, re.MULTILINE):
+        return read_ts(file), schema
+    if file.suffix in SHEETS:
+        sheets = read_workbook(file, schema, like)
+        if len(sheets) > 1:
+            return open_sheets(source, schema, reading)
+    table, found = sheets.popitem()[1] if file.suffix in SHEETS else read_table(file, schema, like)
+    table, folder = tidy(table), source.parent
+    if (
+        not schema.labels
+        and lists_files(table)
+        and match_files(source, table, folder, list_files(folder)).rows
+    ):
+        return open_folder(folder, replace(schema, labels=str(source)), reading)
+    return table, found

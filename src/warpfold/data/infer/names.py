@@ -1,91 +1,82 @@
-"""What a column's name says about it, in any letter case or spelling."""
+"""What names suggest. A sure word decides if the contents agree; any other is a candidate."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
-from warpfold.data.errors import DataError
-from warpfold.phrases import listing, shown
+from warpfold.data.column_names import key, words
 
-_SUBJECTS = (
-    "subject subj sub patient participant user person speaker volunteer individual animal mouse "
-    "rat donor athlete player driver writer performer child infant student customer client"
+_SUBJECTS = "subject subj patient participant user person speaker volunteer individual"
+_OTHER_SUBJECTS = (
+    "sub animal mouse rat donor athlete player driver writer performer child infant student "
+    "customer client"
 )
 _TURNS = "trial run rep repetition take visit session segment window beat episode"
-_WORDS = {
+_CALENDAR = "second seconds sec secs minute minutes min hour hours day days weekday week month year"
+_SURE = {
     "label": "label labels class classes target classlabel classval classattribute groundtruth",
+    "group": f"{_SUBJECTS} subjects patients mrn usubjid subjid",
+    "id": "id ids series timeseries recording instance instances uid uuid file filename trial",
+    "time": "time times timestamp timestamps datetime date timepoint timepoints timestep "
+    "timeindex timeidx unixtime elapsed zeit temps tiempo datum fecha",
+}
+_LIKELY = {
     "outcome": "activity diagnosis outcome gesture category condition species truth y response "
-    "action exercise stage rhythm fault status state type disease result emotion word digit",
-    "group": f"{_SUBJECTS} subjects patients group groups pid mrn usubjid subjid",
-    "id": f"{_TURNS} id ids series timeseries recording record rec instance case unique "
-    "uid uuid file filename path name sequence seq example item specimen spectrum experiment unit",
+    "action exercise stage rhythm fault status state type disease result emotion word digit "
+    "anomaly",
+    "group": f"{_OTHER_SUBJECTS} group groups pid",
+    "id": f"{_TURNS} record rec case unique path name sequence seq example item specimen spectrum "
+    "experiment unit",
     "index": "index idx row rowid rownames unnamed no nr num number level0",
-    "time": "time t times timestamp timestamps datetime date ds timepoint timestep timeindex "
-    "timeidx ts unixtime elapsed zeit temps tiempo datum fecha",
-    "clock": "step frame tick cycle sample samples sampleindex sampleidx epoch second seconds "
-    "sec secs ms millis milliseconds minute minutes hour hours day days week month year "
-    "wavelength wavenumber",
-    "channel": "channel variable sensor axis lead dimension dim signalname electrode",
+    "clock": f"{_CALENDAR} t ts ds step frame tick cycle sample samples sampleindex sampleidx "
+    "epoch ms millis milliseconds micros counter xvalue xaxis wavelength wavenumber",
+    "channel": "channel variable sensor axis lead dimension dim signalname electrode feature",
     "detail": "age sex gender weight height bmi site hospital centre center device batch machine "
     "operator cohort fold split set dob birthdate zip comment comments note notes remarks "
     "description samplerate samplingrate fs length",
 }
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_ROLES = {w: role for tier in (_LIKELY, _SURE) for role, ws in tier.items() for w in ws.split()}
 _TAGS = {"id", "no", "nr", "num", "number", "name", "code", "index", "idx", "key", "identifier"}
-_NUMBER = r"((?:(?<![^\s=(\[_])-)?\d+(?:[.,]\d+)?(?:[eE][+-]\d+)?)"
-_NUMBERED = re.compile(rf"(.*?){_NUMBER}(\D*(?:cm-1\W*)?)")
-_TIME_FIRST = re.compile(rf"((?:t|time)_?){_NUMBER}([_ ][^\W\d].*)", re.IGNORECASE)
+_UNITS = {"s": "s sec secs second seconds", "ms": "ms msec millis milliseconds", "ns": "ns nanos"}
+_UNITS |= {"us": "us μs micros microseconds", "min": "min minute minutes", "h": "h hour hours"}
 
 SUBJECT_CODE = re.compile(
-    rf"(?<![a-z])({'|'.join(_SUBJECTS.split())}|pat|pt|s|p)[-_ ]?\d+", re.IGNORECASE
+    rf"(?:{'|'.join(f'{_SUBJECTS} {_OTHER_SUBJECTS}'.split())}|pat|pt|s|p|u)[-_ ]?\d+"
+    r"|(?:subject|patient|participant|user|person)[-_ ]?[a-z](?![a-z])",
+    re.IGNORECASE,
 )
 TIME_STEMS = {"", "t", "time", "step", "timestep", "att", "sample", "day", "hour", "week", "month"}
-CHANNEL_STEM = re.compile(
-    r"(ch|chan|channel|sensor|lead|dim|axis|electrode|emg|eeg|ecg|adc|mfcc|imu|[agm]?[xyz]"
-    r"|(acc|accel|gyr|gyro|mag)[xyz]?)"
+TIME_STEMS |= {"ms", "hz", "nm"}
+_SPECTRAL = re.compile(r"wave ?(length|number)|raman|\b(nm|cm-1|1/cm|ppm|m/z)\b", re.IGNORECASE)
+SENSOR = re.compile(
+    r"ch|chan|channel|sensor|lead|dim|axis|electrode|e[mec]g|eda|gsr|bvp|ppg|hr|adc|mfcc|imu|temp"
+    r"|[agm]?[xyz]|(linear|total|body|raw)?(acc(el\w*)?|gyro?(scope)?|mag(net\w*)?|gravity)[xyz]?"
+    r"|orientation|barometer|temperature"
+)
+_ACTIVITY = re.compile(
+    r"(walk|run|jog|sit|stand|jump|lie|lay|fall|climb|rest|idle|still|wave|shake|punch|swipe|circle"
+    r"|(up|down)?stairs?|squat|normal|abnormal|healthy|control|fault|noise|\w{3,}ing)(s|ed|y)?"
 )
 
 
-def words(name: str) -> list[str]:
-    """The words of a name, in lower case: `PatientID` gives patient, id."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\W_]+", name.casefold())
-
-
-@lru_cache(maxsize=2**17)
-def key(name: str) -> str:
-    """What is left of a name without letter case and spacing."""
-    return re.sub(r"[\s_]+|(?<=\D)-(?=\D)", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**12)
 def role_of(name: str) -> str | None:
-    """The part that a column of this name usually plays; one of the keys of `_WORDS`."""
-    parts = words(re.sub(r"[(\[].*", "", unicodedata.normalize("NFKC", name)) or name)
+    """The part that a column of this name usually plays: a key of `_SURE` or `_LIKELY`."""
+    parts = _words_before_the_unit(name)
     if not parts or parts[0] == "unnamed":
         return "index" if name.strip() in ("", "#") or parts else None
-    whole = "".join(parts)
+    whole, first, last = "".join(parts), parts[0], parts[-1]
     if whole in _ROLES:
         return _ROLES[whole]
-    if parts[-1] in _TAGS:
-        return _role_of_tagged(parts[:-1], parts[-1])
-    if whole.endswith("id") and whole[:-2] in _ROLES:
-        return _role_of_tagged([whole[:-2]], "id")
-    return None if any(map(str.isdigit, whole)) else _role_of_phrase(parts)
-
-
-def _role_of_tagged(stem: list[str], tag: str) -> str | None:
-    """`patient_no` is as `patient`; any other `..._id` is an id."""
-    if stem == ["sample"] and tag in ("id", "name"):
-        return "id"
-    role = _ROLES.get("".join(stem)) or (stem and _ROLES.get(stem[-1]))
-    return role or (None if tag in ("index", "number") else "id")
-
-
-def _role_of_phrase(parts: list[str]) -> str | None:
-    first, last = parts[0], parts[-1]
+    if last in _TAGS or (whole.endswith("id") and whole[:-2] in _ROLES):
+        # `patient_no` is as `patient`; any other `..._id` is an id.
+        stem, tag = (parts[:-1], last) if last in _TAGS else ([whole[:-2]], "id")
+        role = _ROLES.get("".join(stem)) or _ROLES.get(stem[-1] if stem else "")
+        if role == "clock" and tag in ("id", "name"):
+            return "id"
+        return role or ("index" if tag in ("index", "number") else "id")
+    if any(map(str.isdigit, whole)):
+        return None
     if last in ("label", "class"):
         return "outcome"
     if first in ("time", "timestamp", "date", "elapsed") or last in ("timestamp", "date"):
@@ -96,33 +87,47 @@ def _role_of_phrase(parts: list[str]) -> str | None:
     return "detail" if is_detail else None
 
 
+def is_sure(name: str) -> bool:
+    """Whether a name is unmistakable, unlike `T`, `NO` or `driver`."""
+    parts = _words_before_the_unit(name)
+    return parts[-1:] == ["id"] or any(
+        word in own.split() for own in _SURE.values() for word in parts
+    )
+
+
 def counts_turns(name: str) -> bool:
     """Whether an id of this name usually starts again for each subject or class."""
     return bool(set(words(name)) & set(_TURNS.split()))
 
 
-def numbered(name: str) -> tuple[str, float] | None:
-    """Split a name such as `t12`, `acc_x_3` or `402.5 nm` into its stem and its number."""
-    name = name.strip()[-200:]
-    match = _TIME_FIRST.fullmatch(name) or _NUMBERED.fullmatch(name)
-    if not match:
-        return None
-    stem = match[1].strip(" _-.=([")
-    suffix = match[3].strip(" _-.)]")
-    return "_".join(filter(None, [stem, suffix])), float(match[2].replace(",", "."))
+def is_calendar_part(name: str) -> bool:
+    return key(name) in _CALENDAR.split()
 
 
-def find_name(names: Sequence[str], wanted: Any, positions: bool = True) -> str | None:
-    """The name that matches exactly, or else loosely, or else by its position from 1."""
-    wanted = str(wanted).strip()
-    if wanted in names:
-        return wanted
-    for simplify in (key, lambda name: key(re.sub(r"[(\[].*", "", key(name)))):
-        found = [name for name in names if simplify(name) == key(wanted)]
-        if len(found) > 1:
-            raise DataError(f"{shown(wanted)} could be {listing(found)}; write it exactly")
-        if found:
-            return found[0]
-    if positions and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
-    return names[-1] if positions and wanted == "last" else None
+def is_sensor(name: str) -> bool:
+    """Whether a name is such as `ch3`, `acc_x` or `Gyroscope`."""
+    return bool(SENSOR.fullmatch(key(re.sub(r"[\d_.\s-]+$|\s*[(\[].*", "", name))))
+
+
+def is_spectral(name: str) -> bool:
+    """Whether a name is such as `Wavelength (nm)`, and not one point of that axis: `400 nm`."""
+    return bool(_SPECTRAL.search(name)) and not name[0].isdigit()
+
+
+def bare(name: str) -> str:
+    """The key of a name without its unit."""
+    return "".join(_words_before_the_unit(name))
+
+
+def is_activity(name: str) -> bool:
+    """Whether a word of a name is an everyday class of recordings, which no person is called."""
+    return any(_ACTIVITY.fullmatch(word.rstrip("0123456789")) for word in words(name))
+
+
+def unit_in(name: str) -> str | None:
+    found = set(words(name))
+    return next((unit for unit, own in _UNITS.items() if found & set(own.split())), None)
+
+
+def _words_before_the_unit(name: str) -> list[str]:
+    return words(re.sub(r"[(\[].*", "", unicodedata.normalize("NFKC", name)) or name)

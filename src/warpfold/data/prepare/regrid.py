@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from warpfold.data.errors import DataError
-from warpfold.data.options import Options, Parts
+from warpfold.data.errors import Question
+from warpfold.data.recording import Recordings
 from warpfold.data.series import Series
 from warpfold.phrases import counted, shown
 
@@ -17,20 +17,23 @@ PAUSE_RATIO = 10
 
 
 def put_on_one_step(
-    parts: Parts, times: np.ndarray, options: Options, place: Callable[[int], str]
+    recordings: Recordings, wanted: float | None, is_given: bool, window: Callable[[float], int]
 ) -> None:
-    """Interpolate the series that are off the common step. Times rise within each series."""
+    """Interpolate the series that are off the step: the one `wanted`, or else the commonest.
+
+    `window` gives the samples in a window at a step, or 0. Times rise within each series.
+    """
+    times, recordings.times = np.asarray(recordings.times), None
     steps = np.empty(len(times))
     np.subtract(times[1:], times[:-1], out=steps[:-1])
-    steps[parts.series.offsets[1:] - 1] = np.nan
+    steps[recordings.series.offsets[1:] - 1] = np.nan
     own, jitter = _usual_step(steps)
-    step = options.time_step or options.like.get("time_step") or own
-    parts.time_step = step
+    recordings.step = step = wanted or own
     if step is None or own is None:
         return
-    if options.segment:
-        _split_at_pauses(parts, steps, max(options.segment * step, RATE_RATIO * own))
-    series = parts.series
+    if length := window(step):
+        _split_at_pauses(recordings, times, steps, max(length * step, RATE_RATIO * own))
+    series = recordings.series
     starts = series.offsets[:-1]
     steps[series.offsets[1:] - 1] = step
     spans = times[series.offsets[1:] - 1] - times[starts]
@@ -41,56 +44,87 @@ def put_on_one_step(
     if not uneven.any():
         return
 
-    _regrid(parts, times, step, np.flatnonzero(uneven).tolist(), options, place)
-    first = "" if parts.ids is None else f" (the first is {shown(parts.ids[uneven.argmax()])})"
-    parts.notes.append(
+    _regrid(recordings, times, step, np.flatnonzero(uneven).tolist(), is_given)
+    first = (
+        ""
+        if recordings.ids is None
+        else f" (the first is {shown(recordings.ids[uneven.argmax()])})"
+    )
+    recordings.notes.append(
         f"Put {uneven.sum():,} series with uneven or other time steps "
         f"on a step of {step:.6g}{first}."
     )
 
 
+def put_on_one_axis(recordings: Recordings) -> None:
+    """Give all spectra the positions of the first, as far as they all reach."""
+    series = recordings.series
+    own = np.split(np.asarray(recordings.times), series.offsets[1:-1])
+    axis = own[0]
+    if not all(np.array_equal(axis, other) for other in own):
+        slack = np.diff(axis).max(initial=0)
+        axis = axis[
+            (axis >= max(x[0] for x in own) - slack) & (axis <= min(x[-1] for x in own) + slack)
+        ]
+        if 2 * len(axis) < len(own[0]):
+            message = "the spectra share under half of their axis; use --time none to ignore it"
+            raise Question(message, {"time": []})
+        items = [
+            np.array([np.interp(axis, at, x) for x in item])
+            for item, at in zip(series, own, strict=True)
+        ]
+        recordings.series = Series.from_list(items)
+        recordings.notes.append(
+            f"Interpolated all series onto one axis, {axis[0]:g} to {axis[-1]:g}."
+        )
+    recordings.axis, recordings.times, recordings.starts = axis, None, None
+
+
 def _regrid(
-    parts: Parts,
+    recordings: Recordings,
     times: np.ndarray,
     step: float,
     chosen: list[int],
-    options: Options,
-    place: Callable[[int], str],
+    is_given: bool,
 ) -> None:
     """Interpolate the chosen series, and their changing labels, onto the step."""
-    series = parts.series
+    series = recordings.series
     items, holes = list(series), [np.zeros(item.shape, bool) for item in series]
-    codes = np.split(parts.timeline.codes, series.offsets[1:-1]) if parts.timeline else []
+    codes = np.split(recordings.timeline.codes, series.offsets[1:-1]) if recordings.timeline else []
     for index in chosen:
         start, stop = series.offsets[index : index + 2]
         elapsed = times[start:stop] - times[start]
         typical = float(np.sort(np.diff(elapsed))[(len(elapsed) - 2) // 2])
-        _check(elapsed, typical, step, options, place, start)
+        _check(elapsed, typical, step, is_given, recordings.place, start)
         grid = np.arange(int(elapsed[-1] / step + 0.01) + 1) * step
         items[index], holes[index] = _interpolate(items[index], elapsed, grid, typical)
         if codes:
             codes[index] = codes[index][np.searchsorted(elapsed, grid + step / 100, "right") - 1]
-    parts.series = Series.from_list(items)
-    parts.interpolated = np.concatenate([hole.ravel() for hole in holes])
-    if parts.timeline:
-        parts.timeline = replace(parts.timeline, codes=np.concatenate(codes))
+    recordings.series = Series.from_list(items)
+    recordings.interpolated = np.concatenate([hole.ravel() for hole in holes])
+    if recordings.timeline:
+        recordings.timeline = replace(recordings.timeline, codes=np.concatenate(codes))
 
 
-def _split_at_pauses(parts: Parts, steps: np.ndarray, longest: float) -> None:
+def _split_at_pauses(
+    recordings: Recordings, times: np.ndarray, steps: np.ndarray, longest: float
+) -> None:
     """Divide recordings where they pause for longer than a window, which is then not invented."""
     pauses = np.flatnonzero(steps > longest)
     if not len(pauses):
         return
-    before = parts.series
+    before = recordings.series
     offsets = np.union1d(before.offsets, pauses + 1)
     owner = np.searchsorted(before.offsets, offsets[:-1], "right") - 1
     bounds = np.column_stack([offsets[:-1], offsets[1:]]) - before.offsets[owner, None]
     pieces = [before[index][:, a:b] for index, (a, b) in zip(owner, bounds, strict=True)]
-    parts.series = Series.from_list(pieces)
-    parts.ids = owner if parts.ids is None else parts.ids[owner]
-    parts.y = None if parts.y is None else parts.y[owner]
-    parts.groups = None if parts.groups is None else parts.groups[owner]
-    parts.notes.append(f"No window spans the {counted(len(pauses), 'pause')} in the recordings.")
+    recordings.series = Series.from_list(pieces)
+    recordings.repeat(owner)
+    if recordings.starts is not None:
+        recordings.starts = recordings.starts + times[offsets[:-1]] - times[before.offsets[owner]]
+    recordings.notes.append(
+        f"No window spans the {counted(len(pauses), 'pause')} in the recordings."
+    )
 
 
 def _usual_step(steps: np.ndarray) -> tuple[float | None, float]:
@@ -117,22 +151,24 @@ def _check(
     elapsed: np.ndarray,
     typical: float,
     step: float,
-    options: Options,
+    is_given: bool,
     place: Callable[[int], str],
     start: int,
 ) -> None:
-    if typical > RATE_RATIO * step or (step > RATE_RATIO * typical and not options.time_step):
-        raise DataError(
+    if typical > RATE_RATIO * step or (step > RATE_RATIO * typical and not is_given):
+        raise Question(
             f"{place(start + 1)}: this series has a time step of {typical:.6g}, and the common "
             f"step is {step:.6g}. If the units differ, convert them; else choose a step with "
-            "--time-step, or use --time none to take the rows as they are"
+            "--time-step, or use --time none to take the rows as they are",
+            {"time": []},
         )
     if elapsed[-1] > typical * (PAUSE_RATIO * len(elapsed) + 100):
         row = int(np.diff(elapsed).argmax()) + 1
-        raise DataError(
+        raise Question(
             f"{place(start + row)}: time jumps by {elapsed[row] - elapsed[row - 1]:.6g}, where its "
             f"step is {typical:.6g}, so the series would be mostly gaps. Correct the time, give "
-            "the parts ids of their own, cut them with --segment, or use --time none"
+            "the parts ids of their own, cut them with --segment, or use --time none",
+            {"time": []},
         )
 
 

@@ -8,19 +8,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from warpfold.data.dataset import Dataset
 from warpfold.data.errors import DataError
-from warpfold.data.options import Options, Parts, Timeline
+from warpfold.data.recording import Recordings, Timeline
 from warpfold.data.series import Series
 from warpfold.phrases import counted, listing
 
 MOST_VALUES = 1_000_000_000
 
 
-def cut(data: Dataset, parts: Parts, length: int, options: Options) -> Dataset:
+def cut(data: Dataset, source: Recordings, length: int, step: int, predicting: bool) -> Dataset:
     """Windows of `length` samples, which keep their recording as their group.
 
     A recording that is too short is left out, except in prediction, where it is one window.
     """
-    step, predicting = options.step or length, options.predicting
     counts = np.maximum((data.series.lengths - length) // step + 1, int(predicting))
     _check_size(data, counts, length)
     owner = np.repeat(np.arange(len(data)), counts)
@@ -39,7 +38,9 @@ def cut(data: Dataset, parts: Parts, length: int, options: Options) -> Dataset:
     windows.series = Series(values, offsets, data.series.n_channels)
     windows.recordings = data.ids[owner]
     windows.attributes = data.attributes.iloc[owner].reset_index(drop=True)
-    windows.starts = (starts + _lead(data)[owner]) * (parts.time_step or 1.0)
+    origins = data.starts[owner] if data.step and data.starts is not None else 0
+    windows.starts = starts * (data.step or 1.0) + origins
+    windows.axis = None
     firsts = (starts + _lead(data)[owner]).astype(str)
     windows.ids = np.char.add(np.char.add(windows.recordings.astype(str), ":"), firsts)
     windows.groups = windows.recordings if data.groups is None else data.groups[owner]
@@ -49,10 +50,10 @@ def cut(data: Dataset, parts: Parts, length: int, options: Options) -> Dataset:
     if len(short := np.unique(data.ids[sizes < length])):
         verb = "Kept whole" if predicting else "Left out"
         windows.notes.append(f"{verb} what is shorter than a window: {listing(short)}.")
-    if parts.timeline is None or predicting:
+    if source.timeline is None:
         return windows
     return _labelled_over_time(
-        windows, parts.timeline, parts.series.offsets[owner] + starts, length
+        windows, source.timeline, source.series.offsets[owner] + starts, sizes[owner], predicting
     )
 
 
@@ -76,22 +77,24 @@ def _check_size(data: Dataset, counts: np.ndarray, length: int) -> None:
 
 
 def _labelled_over_time(
-    windows: Dataset, timeline: Timeline, starts: np.ndarray, length: int
+    windows: Dataset, timeline: Timeline, starts: np.ndarray, lengths: np.ndarray, keep_all: bool
 ) -> Dataset:
     """Label each window by most of its samples, or by their mean if targets are fractional."""
     codes, labels = timeline.codes, timeline.labels
     changes = np.concatenate([[0], np.cumsum(codes[1:] != codes[:-1])])
-    mixed = np.flatnonzero(changes[starts + length - 1] > changes[starts])
+    mixed = np.flatnonzero(changes[starts + lengths - 1] > changes[starts])
     chosen = codes[starts]
     y = labels[chosen]
     for index in mixed:
-        inside = codes[starts[index] : starts[index] + length]
+        inside = codes[starts[index] : starts[index] + lengths[index]]
         if labels.dtype.kind == "f":
             chosen[index], y[index] = inside.max(), labels[inside[inside >= 0]].mean()
         else:
             # A tie goes to the label that comes first, so renaming labels changes nothing.
             chosen[index] = inside[np.bincount(inside + 1)[inside + 1].argmax()]
             y[index] = labels[chosen[index]]
+    if keep_all and (chosen < 0).any():
+        return windows
     if (chosen < 0).all():
         raise DataError("no window is mostly labelled; label more samples, or shorten --segment")
     windows.y = y

@@ -1,0 +1,79 @@
+"""Training and test data, read alike."""
+
+import copy
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from warpfold.data.dataset import Dataset
+from warpfold.data.errors import DataError
+from warpfold.data.formats.npz import holds_test
+from warpfold.data.formats.train_test import train_and_test
+from warpfold.data.labels import as_labels, canonical
+from warpfold.data.loading import load, load_like
+
+
+def load_split(
+    source: Any, test: Any = None, *, test_labels: Any = None, labelled: bool = True, **options: Any
+) -> tuple[Dataset, Dataset | None]:
+    """Read training data and any test data, with the same classes, channels, axis and time step.
+
+    Either may be a `Dataset`. `source` may be a folder that holds a _TRAIN and a _TEST file or
+    folder, or an .npz file with X_train and X_test. The options are those of `load`;
+    `test_labels` is to the test data what `labels` is to the training data.
+    """
+    train = load(source, labelled=labelled, **options)
+    if test is None and isinstance(source, str | PathLike):
+        path = Path(source).expanduser()
+        test = path if len(train_and_test(path)) > 1 or holds_test(path) else None
+    if test is None:
+        return train, None
+    is_loaded, is_path = isinstance(test, Dataset), isinstance(test, str | PathLike)
+    is_folder = is_path and train_and_test(Path(test).expanduser())[-1].is_dir()
+    options.pop("like", None)
+    options["labels"] = test_labels or options.get("labels")
+    train, test = copy.copy(train), copy.copy(load_like(test, train.reading, labelled, **options))
+    if not (test_labels or is_loaded) and train.schema.labels == (test.schema.labels or ""):
+        _check_labels(train, test)
+    if is_folder or "id" not in test.columns.values():
+        _name_apart(train, test)
+    if train.y is not None and test.y is not None and _spelled_apart(train.y, test.y):
+        train.y, test.y = as_labels(train.y, test.y, merge=train.schema.label_case != "keep")
+    if train.groups is not None and test.groups is not None:
+        train.groups, test.groups = _spelled_alike(train.groups, test.groups)
+    return train, test
+
+
+def _spelled_alike(ours: np.ndarray, theirs: np.ndarray) -> list[np.ndarray]:
+    """Subject 001 of the test data is subject 1 of the training data."""
+    spelling = {canonical(name): name for name in np.unique(ours).tolist()}
+    names, codes = np.unique(theirs, return_inverse=True)
+    same = np.array([spelling.get(canonical(name), name) for name in names.tolist()])
+    return np.split(np.concatenate([ours, same[codes]]), [len(ours)])  # Text, if either is.
+
+
+def _check_labels(train: Dataset, test: Dataset) -> None:
+    """One table of labels serves both halves only if it tells their series apart."""
+    if test.is_labelled_by_row or np.isin(test.ids.astype(str), train.ids.astype(str)).any():
+        raise DataError(
+            f"{train.schema.labels} cannot tell the test series from those of training; "
+            "give their own table with --test-labels"
+        )
+
+
+def _spelled_apart(one: np.ndarray, other: np.ndarray) -> bool:
+    worded = [labels.dtype.kind == "U" for labels in (one, other)]
+    return any(worded) and not (all(worded) and np.isin(other, one).all())
+
+
+def _name_apart(train: Dataset, test: Dataset) -> None:
+    """Recordings that only share a row number or a file name are not the same ones."""
+    if train.recordings is None or test.recordings is None or test.groups is None:
+        return
+    if np.isin(test.recordings.astype(str), train.recordings.astype(str)).any():
+        are_groups = np.array_equal(test.groups, test.recordings)
+        test.ids = np.char.add("test/", test.ids.astype(str))
+        test.recordings = np.char.add("test/", test.recordings.astype(str))
+        test.groups = test.recordings if are_groups else test.groups

@@ -1,0 +1,181 @@
+"""A folder, or a workbook with a sheet for each recording, as one table."""
+
+import re
+from dataclasses import replace
+from fnmatch import fnmatch
+from glob import escape
+from pathlib import Path
+
+import numpy as np
+
+from warpfold.data.column_names import as_ranges, find_names, key
+from warpfold.data.errors import DataError, Question
+from warpfold.data.formats.files import READ_ME, list_files, stem_of, suffix_of
+from warpfold.data.formats.folder import fields_table, stack
+from warpfold.data.formats.patterns import match_all
+from warpfold.data.formats.table import Table
+from warpfold.data.formats.tidy import empty_rows
+from warpfold.data.infer.batches import Batch, Source, read_batches
+from warpfold.data.infer.contents import is_a_signal
+from warpfold.data.infer.file_list import FILE, find_list, is_same
+from warpfold.data.infer.names import role_of
+from warpfold.data.infer.paths import Wanted, infer_pattern, recording_ids
+from warpfold.data.labels import canonical
+from warpfold.data.reading import Reading
+from warpfold.data.schema import TRAINED, Schema
+from warpfold.phrases import counted, listing, shown
+
+_NOT_TABLES = re.compile(
+    r"\.(png|jpe?g|gif|svg|pdf|docx?|html?|md|rst|py|ipynb|m|r|sh|json|ya?ml|xml)"
+)
+
+
+def open_folder(folder: Path, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
+    """All the recordings as one table, with columns for their file and what its path says."""
+    trained = like.schema if like else Schema()
+    globs = (schema.exclude or ()) + (trained.exclude or ())
+    paths = {path: path.relative_to(folder).as_posix() for path in list_files(folder)}
+    paths = {path: name for path, name in paths.items() if not _is_excluded(name, globs)}
+    files = [
+        p for p in paths if not (READ_ME.fullmatch(p.name) or _NOT_TABLES.fullmatch(suffix_of(p)))
+    ]
+    if listed := find_list(folder, files, schema):
+        schema = replace(schema.decide("it names the files", labels=""), labels=str(listed.path))
+        paths = {path: name for path, name in paths.items() if not is_same(path, listed.path)}
+    rows = listed.rows if listed else {}
+    if not (files := [*rows] or [path for path in files if path in paths]):
+        raise DataError(f"{folder} holds no data files, such as .csv or .txt")
+    batches = read_batches(files, schema, trained, all_needed=bool(rows))
+    table, sources, owner = _stacked(batches, files, str(folder))
+    read = {path for path, _ in sources}
+    if others := [name for path, name in paths.items() if path not in read]:
+        why = f"that {listed.path.name} does not list" if listed and rows else "with no recording"
+        table.notes.append(f"Left out {counted(len(others), 'file')} {why}: {listing(others)}.")
+    if listed and rows:
+        table = table.beside(listed.table, np.array([rows[path] for path, _ in sources])[owner])
+        table.file_column, table.is_listed = listed.table.names[0], True
+    names = [paths[p][: -len(p.name)] + stem_of(p) + f"/{own}" * bool(own) for p, own in sources]
+    table, schema = _named(table, batches, names, owner, schema, like)
+    if _are_parts(table, files, schema):
+        table = replace(table.without([FILE]), file_column=None)
+    return table, schema
+
+
+def open_sheets(path: Path, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
+    batches = read_batches([path], schema, like.schema if like else Schema(), all_needed=True)
+    table, sources, owner = _stacked(batches, [path], str(path))
+    return _named(table, batches, [sheet or "" for _, sheet in sources], owner, schema, like)
+
+
+def _is_excluded(name: str, globs: tuple[str, ...]) -> bool:
+    """A glob may match the path, the file's name, or any folder on the way."""
+    parts = name.split("/") if globs else []
+    spans = ("/".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1))
+    return any(fnmatch(span, glob.rstrip("/")) for span in spans for glob in globs)
+
+
+def _stacked(
+    batches: list[Batch], files: list[Path], source: str
+) -> tuple[Table, list[Source], np.ndarray]:
+    """One table in the order of `files`, its sources, and the position among them of each row."""
+    place = {path: position for position, path in enumerate(files)}
+    found = [own for batch in batches for own in batch.sources]
+    ranks = np.argsort([place[path] for path, _ in found], kind="stable")
+    owner = ranks.argsort().repeat([size for batch in batches for size in batch.sizes])
+    table = stack([batch.table for batch in batches], source)
+    if (np.diff(ranks) != 1).any():
+        order = np.argsort(owner, kind="stable")
+        table, owner = table.take(order), owner[order]
+    # Without a time column, a row of missing values is a gap that keeps the rest in place.
+    if any(role_of(name) in ("time", "clock") for name in table.names[:20]):
+        kept = np.flatnonzero(~empty_rows(table, table.names))
+        table, owner = (table.take(kept), owner[kept]) if len(kept) < len(table) else (table, owner)
+    return table, [found[rank] for rank in ranks], owner
+
+
+def _named(
+    table: Table,
+    batches: list[Batch],
+    names: list[str],
+    owner: np.ndarray,
+    schema: Schema,
+    like: Reading | None,
+) -> tuple[Table, Schema]:
+    """Add the dialect that all sources share, and the columns that their `names` give."""
+    first = batches[0].dialect
+    for name, reason in first.reasons.items():
+        if len({getattr(batch.dialect, name) for batch in batches}) == 1:
+            schema = schema.decide(reason, **{name: getattr(first, name)})
+    differ = table.has_header and len({batch.columns for batch in batches}) > 1
+    if schema.pattern is None:
+        schema = _with_pattern(table, names, schema, like, differ)
+    fields = fields_table(
+        schema.pattern, names, table.source, lambda row: f"{table.source}: {names[row]}"
+    )
+    sensors = fields["channel"].tolist() if "channel" in fields else None
+    if differ and not (sensors or schema.channels):
+        _check_columns(batches)
+    table = table.beside(fields, owner)
+    if sensors or not table.is_listed:
+        ids = Table(
+            [FILE], {FILE: np.array(recording_ids(names, sensors), object)}, "", fields.place
+        )
+        table = replace(table.beside(ids, owner), file_column=FILE)
+    return table, schema
+
+
+def _with_pattern(
+    table: Table, names: list[str], schema: Schema, like: Reading | None, differ: bool
+) -> Schema:
+    classes = Wanted.after(like).classes
+    if like and (trained := like.schema.pattern) and all(match_all(trained, names)):
+        found = fields_table(trained, names, table.source, str)
+        if not (classes and "label" in found) or classes & set(map(canonical, found["label"])):
+            return schema.decide(TRAINED, pattern=trained)
+    roles = {name: role_of(name) for name in table.names[:50] + table.names[-50:]}
+    labels = [name for name, role in roles.items() if role == "label"]
+    labels += [
+        n
+        for n, role in roles.items()
+        if role == "outcome" and key(n) != "y" and not is_a_signal(table, n)
+    ]
+    labels += [name for name in find_names(table.names, schema.label or ()) if name in table]
+    wanted = Wanted.after(
+        like,
+        label=not (labels or schema.labels or schema.label == ()),
+        group="group" not in roles.values() and schema.group != (),
+        channel=differ,
+    )
+    pattern = infer_pattern(names, table.source, wanted)
+    return schema.decide(f"the paths are such as {shown(names[0])}", pattern=pattern)
+
+
+def _are_parts(table: Table, files: list[Path], schema: Schema) -> bool:
+    """Whether files are mere parts of one table, as Spark and Hive write it."""
+    if not ("=" in (schema.pattern or "") or all(re.match(r"part[-.]\d", p.name) for p in files)):
+        return False
+    roles = {role_of(name) for name in table.names[:50] if name not in table.described}
+    return "id" in roles or "time" not in roles
+
+
+def _check_columns(batches: list[Batch]) -> None:
+    """Refuse files that differ in more than a column of remarks."""
+    shared = frozenset.intersection(*(batch.columns for batch in batches))
+    for batch in batches:
+        table = batch.table
+        extra = [name for name in table.names[:200] if key(name) in batch.columns - shared]
+        if needed := [
+            n for n in extra if table.is_numeric(n) or role_of(n) not in (None, "detail")
+        ]:
+            other = next(own for own in batches if key(needed[0]) not in own.columns)
+            one, two = other.sources[0][0], batch.sources[0][0]
+            kept = [
+                n for n in table.numeric(table.names[:200]) if key(n) in shared and not role_of(n)
+            ]
+            raise Question(
+                f"{one} has the columns {listing(other.table.names)}, but {two} has "
+                f"{listing(table.names)}; all recordings need the same columns, so keep the shared "
+                "ones with --channels, or leave some files out with --exclude GLOB",
+                *[{"channels": as_ranges(table.names, kept)}] * bool(kept),
+                *({"exclude": [escape(path.name)]} for path in (one, two)),
+            )

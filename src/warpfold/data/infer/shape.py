@@ -1,0 +1,114 @@
+"""Finding the layouts that are reshaped first: series in columns, lists in cells, and blocks."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from warpfold.data.build.reshape import is_list, list_in, names_below
+from warpfold.data.column_names import find_name, find_names, first_spelling
+from warpfold.data.errors import DataError
+from warpfold.data.formats.table import Table
+from warpfold.data.formats.tidy import empty_rows
+from warpfold.data.infer.contents import head, ticks
+from warpfold.data.infer.names import is_sensor, is_spectral, role_of
+from warpfold.data.infer.paths import Wanted, infer_pattern
+from warpfold.data.reading import Reading
+from warpfold.data.schema import Schema
+from warpfold.phrases import shown
+
+
+def infer_shape(table: Table, schema: Schema, like: Reading | None, keys: set[str]) -> Schema:
+    """`keys` are the ids in the table of labels."""
+    if table.series is not None:
+        return _of_an_array(table, schema)
+    own = [name for name in table.names if name not in table.described]
+    lists = [name for name in own[:50] if table[name].dtype.kind == "O" and is_list(table, name)]
+    if lists and schema.layout in (None, "wide", "lists"):
+        return _of_lists(table, lists, schema)
+    if _has_blocks(table, own):
+        schema = schema.decide("each label stands alone above its rows", layout="blocks")
+    if names_below(table):
+        schema = schema.decide("the last row names the columns", layout="columns")
+    if schema.layout not in (None, "columns") or (table.described and not schema.layout):
+        return schema
+    ends = [
+        *own[:1],
+        *(name for name in own[1:50] + own[-1:] if is_spectral(name) or role_of(name) == "time"),
+    ]
+    axis = [name for name in ends if len(own) > 1 and _is_an_axis(table, name)][:1]
+    own = [name for name in own if name in axis or table.is_numeric(name)]  # The rest are remarks.
+    named = find_names(own, [*(schema.label or ()), *(schema.id or ()), *(schema.channels or ())])
+    is_open = not (schema.segment or any(name in table for name in named))
+    if is_open and _are_series(table, [name for name in own if name not in axis], axis, keys, like):
+        schema = schema.decide("the columns are named as series", layout="columns")
+    if schema.layout != "columns":
+        return schema
+    schema = schema.decide("it is their axis", time=axis)
+    axis = table.find(schema.time or ())
+    names = [first_spelling(name).replace("/", " ") for name in own if name not in axis]
+    if schema.pattern is None and table.has_header and not (schema.labels or table.described):
+        pattern = infer_pattern(names, table.source, Wanted.after(like))
+        schema = schema.decide(f"the names are such as {shown(names[0])}", pattern=pattern)
+    return schema
+
+
+def _of_an_array(table: Table, schema: Schema) -> Schema:
+    assert table.series is not None
+    channels, length = table.series.n_channels, table.series.lengths.max()
+    if table.source.endswith((".npz", ".npy")) and channels > max(32, 4 * length):
+        note = "The array was read as series, time, channels; --layout wide swaps the last two."
+        table.notes += [] if schema.layout else [note]
+        return schema.decide("its second axis is much the longer", layout="long")
+    return schema.decide("the format says so", layout="wide")
+
+
+def _of_lists(table: Table, lists: list[str], schema: Schema) -> Schema:
+    times = [name for name in lists if role_of(name) in ("time", "clock") and _rises(table, name)]
+    unused = {*times, *(schema.time or ()), *(n for n in lists if role_of(n) == "time")}
+    if schema.layout != "lists":
+        schema = schema.amend("cells hold lists", layout="lists")
+    schema = schema.decide("its lists are times", time=times[: min(1, len(lists) - 1)] or None)
+    channels = [name for name in lists if name not in unused] or lists
+    return schema.decide("they hold lists", channels=channels)
+
+
+def _rises(table: Table, name: str) -> bool:
+    try:
+        return bool((np.diff(list_in(table, 0, name)) > 0).all())
+    except DataError:
+        return False
+
+
+def _has_blocks(table: Table, names: list[str]) -> bool:
+    if len(names) < 2 or table.is_numeric(names[0]) or not table.blank(names[0]).any():
+        return False
+    return bool((table.blank(names[0]) != empty_rows(table, names[1:])).all())
+
+
+def _is_an_axis(table: Table, name: str) -> bool:
+    if role_of(name) in ("time", "clock", "index") or is_spectral(name):
+        return True
+    steps = np.diff(head(table).numbers(name, strict=False) if table.is_numeric(name) else [])
+    return len(steps) > 3 and (ticks(steps) or ticks(-steps))
+
+
+def _are_series(
+    table: Table, names: list[str], axis: list[str], keys: set[str], like: Reading | None
+) -> bool:
+    """Whether names such as oak_1, oak_2, pine_1 are those of series, and not of channels."""
+    if not table.has_header or not 1 < len(names) < 50 * len(table):
+        return False
+    known = (like.channels or like.features or []) if like else []
+    if len(table.names) > len(names) + 2 or (known and find_name(table.names, known[0], False)):
+        return False
+    if len(keys.intersection(names)) > 0.9 * len(names):
+        return True
+    roles = set(map(role_of, table.names[:50] + table.names[-50:]))
+    if not axis or roles & {"label", "outcome", "id", "group"}:
+        return False
+    if (like and like.schema.layout == "columns") or (is_spectral(axis[0]) and len(names) > 3):
+        return True
+    stems = Counter(re.sub(r"[\W_]*\d+$", "", first_spelling(name)) for name in names)
+    are_channels = any(len(stem) < 3 or is_sensor(stem) for stem in stems)
+    return len(stems) > 1 and min(stems.values()) > 2 and not are_channels

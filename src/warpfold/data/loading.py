@@ -1,0 +1,151 @@
+"""`load`: infer a schema, build by it, and prepare."""
+
+import copy
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from warpfold.data.build import build
+from warpfold.data.dataset import Dataset
+from warpfold.data.errors import DataError
+from warpfold.data.formats.patterns import fields_of
+from warpfold.data.formats.table import Table
+from warpfold.data.formats.train_test import dataset_name, train_and_test
+from warpfold.data.infer import infer
+from warpfold.data.prepare import matching, prepare
+from warpfold.data.prepare.regrid import DRIFT
+from warpfold.data.questions import read_or_ask
+from warpfold.data.reading import Reading
+from warpfold.data.recording import Recordings
+from warpfold.data.schema import OPTIONS, SECONDS, Schema
+from warpfold.phrases import counted, listing, shown
+
+
+def load(
+    source: Any,
+    *,
+    schema: Any = None,
+    labelled: bool = True,
+    like: dict[str, Any] | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read series from a file, a folder of recordings, or a pandas or Polars frame.
+
+    What the options leave open is inferred, and the result's `schema` says how and why. Where
+    several readings are plausible, the error lists the options that give each.
+
+    Args:
+        schema: A `Schema`, or a file from `inspect --write-schema`. Other options override it.
+        labelled: False lets data without labels through, for prediction.
+        like: The `reading` of training data, whose channels, axis, step and windows to match.
+    """
+    return _asking(
+        source, Schema.given(schema, **options), Reading.of(like) if like else None, labelled
+    )
+
+
+load.__doc__ = (load.__doc__ or "").rstrip(" ") + "".join(
+    f"        {name}: {option['meaning']}\n" for name, option in OPTIONS.items()
+)
+
+
+def load_like(source: Any, reading: dict[str, Any], labelled: bool, **options: Any) -> Dataset:
+    """As `load`, and refuse series of a length that the training data rules out."""
+    return _asking(source, Schema.given(**options), Reading.of(reading), labelled, strict=True)
+
+
+def _asking(
+    source: Any, given: Schema, like: Reading | None, labelled: bool, strict: bool = False
+) -> Dataset:
+    def read(choice: dict[str, Any]) -> Dataset:
+        schema = Schema.given(given, **choice) if choice else given
+        data = _load(source, schema, like, labelled)
+        if like and strict and schema.resample is None and data.schema.resample is None:
+            where = str(source) if isinstance(source, str | PathLike) else data.name
+            matching.check_lengths(data.series, data.ids, like, where)
+        return data
+
+    return read_or_ask(read)
+
+
+def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> Dataset:
+    if isinstance(source, Dataset):
+        return _aligned(source, like, given.resample) if like else source
+    name = "data"
+    if isinstance(source, str | PathLike):
+        whole = Path(source).expanduser()
+        source = train_and_test(whole)[-1 if like else 0]
+        name = dataset_name(source if source.is_file() else whole)
+    elif not hasattr(source, "columns"):
+        raise DataError(
+            f"load takes a path or a data frame, not {type(source).__name__}; "
+            "for arrays, use Dataset(X, y)"
+        )
+    table, schema = infer(source, given, like, labelled)
+    recordings, parts = build(table, schema, labelled)
+    declined = schema.is_given("label") and not schema.label
+    if labelled and recordings.y is None and recordings.timeline is None and not declined:
+        raise DataError(f"{table.source} has no labels, which are needed to train or score a model")
+    predicting = like is not None and not labelled
+    is_one_recording = schema.layout == "long" and len(recordings.series) == 1
+    if predicting and is_one_recording and recordings.ids is None:
+        recordings.ids = np.array([name])
+    recordings.notes[:0] = [*table.notes, *([] if like else _notes(table, schema, parts))]
+    try:
+        data = prepare(recordings, schema, like, name, predicting)
+    except DataError as error:
+        if not str(error).startswith(table.source):
+            error.args = (f"{table.source}: {error}",)
+        raise
+    is_nominal = schema.label and schema.label[0] in (table.nominal or ())
+    data.task = "classification" if is_nominal else table.task
+    data.columns, data.is_labelled_by_row = parts, table.is_joined_by_row
+    return data
+
+
+def _notes(table: Table, schema: Schema, parts: dict[str, str]) -> Iterator[str]:
+    """The decisions that change a result, and that the user did not make."""
+    fields = fields_of(schema.pattern or "")
+    if schema.group and not schema.is_given("group") and schema.group[0] not in fields:
+        yield (
+            f"Column {shown(schema.group[0])} was taken for the subject, so each of its values "
+            "stays on one side of a split (--group none turns this off)."
+        )
+    roles = {"label": "class", "group": "subject"}
+    taken = [f"{shown(table[n][0])} was taken for a {roles[n]}" for n in fields if n in roles]
+    if taken and not schema.is_given("pattern"):
+        yield f"In the names, {' and '.join(taken)} (--pattern changes this)."
+    asked = {*(schema.ignore or ()), *table.described}
+    left_out = [name for name, part in parts.items() if part == "left out" and name not in asked]
+    if left_out and not (schema.is_given("channels") or schema.is_given("samples")):
+        yield (
+            f"Left out {counted(len(left_out), 'column')}: {listing(left_out)}. "
+            "Name samples with --channels, and a subject with --group."
+        )
+
+
+def _aligned(data: Dataset, like: Reading, resample: bool | None) -> Dataset:
+    """A data set that is loaded already, with the training data's channels and axis."""
+    unit = SECONDS.get(like.schema.time_unit or "")
+    step, trained = data.step, like.time_step
+    if data.rate and unit:
+        step = 1 / (data.rate * unit)
+    window = like.schema.segment
+    is_uncut = isinstance(window, int) and data.series.lengths.max() > window
+    if is_uncut or (step and trained and abs(step / trained - 1) > DRIFT):
+        raise DataError(
+            f"{data.name} has another time step or window length than the training data; "
+            "pass its path or frame, or load it with like=train.reading"
+        )
+    has_axis = data.reading.get("axis") is not None and data.recordings is None
+    own = Recordings(data.series, data.channels, axis=data.axis if has_axis else None)
+    matching.match_channels(own, like, are_chosen=False)
+    matching.match_axis(own, like, False if data.schema.resample is False else resample)
+    series = matching.stretched(own.series, like) if resample else own.series
+    if series is not data.series:
+        data = copy.copy(data)
+        data.series, data.channels, data.axis = series, own.channels, own.axis
+    return data

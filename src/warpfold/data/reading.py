@@ -1,0 +1,45 @@
+"""What further data must match: how the training data was read, and what came of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
+
+from warpfold.data.errors import DataError
+from warpfold.data.schema import Schema
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`Dataset.reading` and model files hold this as a plain dict."""
+
+    n_channels: int
+    length: int = 0  # Of every series, before any windows are cut; 0 if they differ.
+    lengths: list[int] | None = None  # The shortest, median and longest, after that.
+    channels: list[str] | None = None
+    features: list[str] | None = None  # The columns of a table of named features.
+    axis: Any = None  # The numbers in a wide header; see `Recordings`.
+    falling: bool | None = None  # Whether those fall, if they do more than count.
+    time_step: float | None = None
+    classes: list[Any] | None = None
+    schema: Schema = field(default_factory=Schema)
+
+    @classmethod
+    def of(cls, reading: dict[str, Any]) -> Reading:
+        """Check a dict, which may come from a file."""
+        try:
+            found = replace(cls(**reading), schema=Schema.given(**reading.get("schema", {})))
+            numbers = [found.n_channels, found.length, found.time_step or 0, *(found.lengths or ())]
+            names = [*(found.channels or ()), *(found.features or ())]
+            lists = [found.channels, found.features, found.classes, found.axis, found.lengths]
+            if (
+                all(isinstance(number, Real) for number in [*numbers, *(found.axis or ())])
+                and all(isinstance(name, str) for name in names)
+                and all(isinstance(each, list | None) for each in lists)
+                and len(found.lengths or "abc") == 3
+            ):
+                return found
+        except (TypeError, AttributeError):
+            pass
+        raise DataError("like= takes the `reading` of a Dataset, as in like=train.reading")
