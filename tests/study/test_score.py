@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -26,3 +28,13 @@ def test_classes_named_like_blanks_are_scored_again(labels, tmp_path):
     saved.save(tmp_path)
     again = wf.score(tmp_path / "predictions.csv")
     pd.testing.assert_frame_equal(again.summary.table, saved.summary.table)
+
+
+def test_scores_that_are_infinite_or_words():
+    cases = Path(__file__).parents[1] / "fixtures" / "cases"
+    assert wf.score(cases / "scores_inf.csv").table["auc"].item() == 0.875
+    words = cases / "scores_ordered_words.csv"
+    with pytest.raises(ValueError, match="--order"):
+        wf.score(words, score="grade")
+    result = wf.score(words, score="grade", order="low,mid,high")
+    assert result.table["auc"].item() == pytest.approx(0.969, abs=5e-4)

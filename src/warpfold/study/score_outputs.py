@@ -41,7 +41,7 @@ def class_outputs(
         table.blank_unless(name, table.frame[truth].unique())
         table.frame[name] = _like_truth(table.frame[name], table.frame[truth])
     for name in scores:
-        table.frame[name] = table.numbers(name)
+        table.frame[name] = table.scores(name)
     table.leave_out_blanks(predictions + scores, by_model)
     labels = table.labels([truth, *predictions])
     classes, _ = encode(*labels.values())
