@@ -1,7 +1,7 @@
 """Each file is read from a warm disk cache into a `Dataset`, with every check that `load` makes.
 UCR and `.ts` files are set against aeon's loaders. Long tables (id, time, two channels and a
 label; 1,000 rows a series) are set against a bare `pandas.read_csv`, which builds no series, so
-the target there is half its speed."""
+the target there is half its speed. Wide tables and folders may take 1.5 times as long."""
 
 import gzip
 from functools import partial
@@ -61,6 +61,21 @@ def wide_file(count):
         np.savetxt(path, table, "%.6g", ",", header=names, comments="")
 
     return written(f"wide{count}.csv", write)
+
+
+def widest_file(columns):
+    def write(path):
+        names = ",".join(["label", *(f"t{t}" for t in range(columns))])
+        np.savetxt(
+            path,
+            np.c_[np.arange(20) % 2, walks(20, columns)],
+            "%.6g",
+            ",",
+            header=names,
+            comments="",
+        )
+
+    return written(f"widest{columns}.csv", write)
 
 
 def recordings(count):
@@ -125,9 +140,13 @@ def cases():
     for rows in (1_000_000, 10_000_000):
         yield against_pandas("Load a long table", long_file, rows, "rows", target=0.5, memory=True)
     for count in (2_000, 20_000):
-        yield against_pandas("Load a wide table", wide_file, count, "series")
+        yield against_pandas("Load a wide table", wide_file, count, "series", target=1 / 1.5)
     for count in (100, 1_000):
-        yield against_pandas("Load a folder", recordings, count, "files")
+        yield against_pandas("Load a folder", recordings, count, "files", target=1 / 1.5)
+    for columns in (100_000, 1_000_000):
+        yield Case(
+            "Load 20 rows", f"{columns:,} columns", partial(ours, widest_file, columns), memory=True
+        )
     yield Case(
         "Load and cut windows", "1,000,000 rows", partial(ours, long_file, 10**6, segment=100)
     )
