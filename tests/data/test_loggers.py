@@ -164,6 +164,8 @@ def test_the_only_column_beside_the_samples_is_the_label(target):
         ({"layout": "tall"}, "--layout tall is not wide or long"),
         ({"rate": -1}, "--rate -1 is not a number above 0"),
         ({"header_row": 900}, "line 900"),
+        ({"layout": "lists"}, "no column of lists"),
+        ({"layout": "columns", "separator": ";"}, "no columns of numbers"),
     ],
 )
 def test_bad_options(folder, options, message):

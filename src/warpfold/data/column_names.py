@@ -92,7 +92,7 @@ def find_name(names: Sequence[str], wanted: Any, positions: bool = True) -> str 
             return found[0]
     if positions and (match := _POSITION.fullmatch(wanted)) and 0 < int(match[1]) <= len(names):
         return names[int(match[1]) - 1]
-    return names[-1] if positions and wanted == "last" else None
+    return names[-1] if positions and names and wanted == "last" else None
 
 
 def find_names(names: Sequence[str], wanted: Sequence[str], positions: bool = True) -> list[str]:

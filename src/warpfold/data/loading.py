@@ -84,7 +84,8 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
             f"load takes a path or a data frame, not {type(source).__name__}; "
             "for arrays, use Dataset(X, y)"
         )
-    table, schema = infer(source, given, like, labelled)
+    with np.errstate(all="ignore"):  # A bad cell is reported by `build`, with its place.
+        table, schema = infer(source, given, like, labelled)
     recordings, parts = build(table, schema, labelled)
     declined = schema.is_given("label") and not schema.label
     if labelled and recordings.y is None and recordings.timeline is None and not declined:

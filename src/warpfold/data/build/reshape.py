@@ -70,6 +70,8 @@ def _from_columns(table: Table, schema: Schema) -> Table:
     names = table.find(schema.samples or ()) or table.numeric(
         [name for name in table.names if name not in unused]
     )
+    if not names or all(table.blank(name).all() for name in names):
+        raise DataError(f"{table.source} has no columns of numbers; check the --separator")
     if table.file_column:
         return _from_columns_of_files(table, names, table.file_column)
     paths = [first_spelling(name).replace("/", " ") for name in names]
@@ -102,6 +104,8 @@ def _from_columns_of_files(table: Table, names: list[str], file_column: str) -> 
 
 def _from_lists(table: Table, schema: Schema) -> Table:
     names, time = table.find(schema.channels or ()), table.find(schema.time or ())
+    if not names:
+        raise DataError(f"{table.source} has no column of lists; choose another --layout")
     items, stamps = [], []
     for row in range(len(table)):
         channels = [list_in(table, row, name) for name in names + time]
@@ -143,7 +147,11 @@ def list_in(table: Table, row: int, name: str) -> np.ndarray:
             or re.match(r"\d{4}-\d\d-", str(values[0]))
         ):
             times = seconds(
-                pd.Series(values if values.dtype.kind == "m" else pd.to_datetime(values, utc=True))
+                pd.Series(
+                    values
+                    if values.dtype.kind == "m"
+                    else pd.to_datetime(values, utc=True, format="ISO8601")
+                )
             )
             return times.values + times.origin
         if values.dtype.kind == "U":

@@ -31,6 +31,8 @@ def merge_sensors(
         for sensor, own in zip(sensors, used, strict=True)
         for at in own
     ]
+    if not channels:
+        raise DataError(f"{table.source} has no values beside {shown(column)}; check --samples")
     places = np.split(np.arange(len(channels)), np.cumsum([len(own) for own in used])[:-1])
     fastest, is_resampled = np.bincount(codes).argmax(), False
     kept, blocks = [], []

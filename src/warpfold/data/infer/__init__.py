@@ -8,9 +8,11 @@ from typing import Any
 from warpfold.data.build.join import joined
 from warpfold.data.build.long import series_order
 from warpfold.data.build.reshape import LINE, reshaped, with_lines
+from warpfold.data.errors import DataError
 from warpfold.data.formats.arff import read_arff
 from warpfold.data.formats.files import SHEETS, File, list_files
 from warpfold.data.formats.npz import read_arrays
+from warpfold.data.formats.patterns import fields_of
 from warpfold.data.formats.table import Table
 from warpfold.data.formats.tidy import tidy
 from warpfold.data.formats.ts import read_ts
@@ -73,6 +75,8 @@ def _in_rows(table: Table, schema: Schema, like: Reading | None) -> tuple[Table,
         schema = schema.decide("there is a label for each column", layout="columns")
     schema = infer_shape(table, schema, like, keys)
     table = reshaped(table, schema)
+    if not (like or all(name in table for name in fields_of(schema.pattern or ""))):
+        raise DataError(f"{table.source}: --pattern is for a folder, or for --layout columns")
     if labels:
         roles = {name: role_of(name) for name in table.names[:50]}
         ids = table.find(schema.id or ()) or [name for name in roles if roles[name] == "id"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 from warpfold.data.column_names import by_stem, find_name, find_names, key
 from warpfold.data.errors import DataError, Question
@@ -137,11 +138,12 @@ def with_given(table: Table, schema: Schema, like: Reading | None, labelled: boo
         ]
         if known is not None and (role == "ignore" or len(found) == len(known)):
             columns.decide(TRAINED, **{role: found})
-    for role in ("group", "time"):
-        if columns.schema.label and columns.schema.label == getattr(columns.schema, role):
-            raise DataError(
-                f"column {shown(columns.schema.label[0])} cannot be both --label and --{role}"
-            )
+    for one, other in combinations(("label", "group", "time", "channel_column"), 2):
+        if both := set(getattr(columns.schema, one) or ()) & set(
+            getattr(columns.schema, other) or ()
+        ):
+            flags = f"--{one} and --{other.replace('_', '-')}"
+            raise DataError(f"{table.source}: column {shown(min(both))} cannot be both {flags}")
     return columns
 
 

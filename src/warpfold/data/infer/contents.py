@@ -137,21 +137,31 @@ def ticks(steps: np.ndarray) -> bool:
     return bool(np.mean(np.abs(forwards / usual - 1) < 0.1) > 0.85 and wraps)
 
 
-def smoothness(table: Table, names: list[str], apart: list[str]) -> tuple[float, float]:
-    """How much each value resembles that in the row above, and that in the column before.
+def smooth_across(table: Table, names: list[str]) -> float:
+    """How much each value resembles that in the column before: a correlation at a lag of one."""
+    block = _corner(table, names, 30)
+    return _lag_one(block.T - block.mean(axis=1)) if len(names) > 4 else 0.0
+
+
+def smooth_down(table: Table, names: list[str], apart: list[str]) -> float:
+    """How much each value resembles that in the row above.
 
     Rows are compared within stretches that agree in the columns `apart`, so that sorting a table
-    by class does not make it smooth. Each figure is a median of correlations at a lag of one.
+    by class does not make it smooth.
     """
-    first = table.take(np.arange(min(len(table), 1000)))
-    block = np.nan_to_num(first.matrix(names[:: 1 + len(names) // 2000][:200], strict=False))
-    across = _lag_one(block[:30].T - block[:30].mean(axis=1)) if len(names) > 4 else 0.0
-    block = block[:, :: 1 + block.shape[1] // 32]
+    if len(table) < 20 or not names:
+        return 0.0
+    block = _corner(table, names[:: 1 + len(names) // 32], 1000)
     block = block.clip(*np.percentile(block, [2, 98], axis=0))  # A few spikes would hide the rest.
-    starts = np.flatnonzero(np.r_[True, breaks(first, *apart)])
+    starts = np.flatnonzero(np.r_[True, breaks(table, *apart)[: len(block) - 1]])
     sizes = np.diff(starts, append=len(block))
     means = np.add.reduceat(block, starts) / sizes[:, None]
-    return _lag_one(block - means.repeat(sizes, axis=0)) if len(block) >= 20 else 0.0, across
+    return _lag_one(block - means.repeat(sizes, axis=0))
+
+
+def _corner(table: Table, names: list[str], rows: int) -> np.ndarray:
+    first = table.take(np.arange(min(len(table), rows)))
+    return np.nan_to_num(first.matrix(names[:: 1 + len(names) // 2000][:200], strict=False))
 
 
 def _lag_one(deviations: np.ndarray) -> float:

@@ -18,7 +18,7 @@ from warpfold.data.infer.separator import with_separator
 from warpfold.data.schema import TRAINED, Schema
 
 SAMPLE_LINES = 300
-_SAMPLE_BYTES = 2**16
+_SAMPLE_BYTES = 2**14
 _EDGE = 16  # Of a wide table, this many cells at either end show what each row is.
 Text = Collection[str] | bool
 
@@ -38,7 +38,7 @@ def find_heading(file: File, schema: Schema, like: Schema) -> Heading:
     with file.as_text().open() as stream, file.decoding():
         lines = [
             line.decode()
-            for line in islice(stream, max(schema.data_row or 0, *schema.header_row or (), 3) + 3)
+            for line in islice(stream, max(schema.data_row or 0, *schema.header_row or (), 7) + 3)
         ]
         more = stream.readlines(_SAMPLE_BYTES)[:SAMPLE_LINES]
         lines = list(map(delimited.without_long_cells, lines + [line.decode() for line in more]))

@@ -193,7 +193,11 @@ def _is_axis(row: Row, below: list[Row]) -> bool:
     words = {i: cell for i, cell in enumerate(row) if not is_value(cell) and not is_missing(cell)}
     places = [i for i, cell in enumerate(row) if i not in words and cell]
     recurs = any(other[i : i + 1] == [cell] for other in below for i, cell in words.items())
-    if (recurs and row not in below) or any(places[0] < i < places[-1] for i in words):
+    if (
+        not places
+        or (recurs and row not in below)
+        or any(places[0] < i < places[-1] for i in words)
+    ):
         return False
     values, roles = _numbers(row), {role_of(cell) for cell in words.values()}
     if any(DATE_LIKE.match(cell) and not is_number(cell) for cell in row[-2:]):

@@ -167,7 +167,7 @@ def _is_coarse(columns: Columns, timed: Ordering, keys: list[str]) -> bool:
     if timed.resorted or len(table) < 3 * len(timed) + len(timed.repeats):
         return False
     sizes = np.diff(np.flatnonzero(np.diff(np.asarray(timed.times)[: timed.offsets[1]])))
-    is_smooth = contents.smoothness(table, columns.measured, keys)[0] > 0.5
+    is_smooth = contents.smooth_down(table, columns.measured, keys) > 0.5
     return len(set(sizes.tolist())) > 1 or sizes[:1].sum() > 20 or is_smooth
 
 

@@ -14,7 +14,8 @@ from warpfold.data.infer.contents import (
     is_unique,
     mean_run,
     n_values,
-    smoothness,
+    smooth_across,
+    smooth_down,
 )
 from warpfold.data.infer.names import TIME_STEMS, is_sensor, is_sure
 from warpfold.data.infer.roles import named_labels
@@ -144,17 +145,16 @@ class _Signs:
 
     def by_values(self) -> Verdict:
         table, width, time = self.table, len(self.samples), min(self.times[:1], default=None)
-        down, across = smoothness(table, self.samples, self.steady) if width else (0, 0)
         is_narrow = self.longest_run <= FEW_CHANNELS
-        if self.is_axis and across > 0.75 and not (time and self.ids and is_narrow):
+        may_be_wide = self.is_axis and width and not (time and self.ids and is_narrow)
+        if may_be_wide and smooth_across(table, self.samples) > 0.75:
             return "wide", "values run on smoothly from column to column"
         if self.is_axis and time and table.is_numeric(time) and self.stretch >= 3:
             is_named = self.columns.hints.get(time) is not None
             if self.ids or (is_narrow and is_named):
                 return _TIMED
-        if down > 0.5 and (
-            time or (width < _MANY_CHANNELS and (self.files or not self.count_time))
-        ):
+        may_be_long = time or (width < _MANY_CHANNELS and (self.files or not self.count_time))
+        if may_be_long and smooth_down(table, self.samples, self.steady) > 0.5:
             return "long", "values run on smoothly from row to row"
         if self.files and not self.count_time and width < max(33, len(table) / self.files):
             return "long", "each file is a recording"

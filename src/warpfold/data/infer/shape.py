@@ -47,7 +47,12 @@ def infer_shape(table: Table, schema: Schema, like: Reading | None, keys: set[st
     schema = schema.decide("it is their axis", time=axis)
     axis = table.find(schema.time or ())
     names = [first_spelling(name).replace("/", " ") for name in own if name not in axis]
-    if schema.pattern is None and table.has_header and not (schema.labels or table.described):
+    if (
+        names
+        and schema.pattern is None
+        and table.has_header
+        and not (schema.labels or table.described)
+    ):
         pattern = infer_pattern(names, table.source, Wanted.after(like))
         schema = schema.decide(f"the names are such as {shown(names[0])}", pattern=pattern)
     return schema

@@ -65,7 +65,7 @@ def _choose_ids(columns: Columns) -> None:
     spare = columns.hinted("index") + [n for n in columns.hinted(None) if not table.is_numeric(n)]
     columns.decide("each row has its own", id=[n for n in spare if is_unique(table, n)][:1] or None)
     rows_each = prod(n_values(table, name) for name in columns.schema.channel_column or ())
-    choose_shared_id(columns, len(table) // rows_each)
+    choose_shared_id(columns, len(table) // max(1, rows_each))
 
 
 def _last_attribute(columns: Columns) -> list[str]:

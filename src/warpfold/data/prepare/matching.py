@@ -124,7 +124,7 @@ def _counts(axis: np.ndarray) -> bool:
 
 def _is_renumbered(axis: np.ndarray, known: np.ndarray) -> bool:
     """Whether one table merely counts the columns to which the other gives positions."""
-    skips = (axis % 1 == 0).all() and np.median(np.diff(axis)) == 1  # As when one is missing.
+    skips = (axis % 1 == 0).all() and 1 in np.diff(axis)  # As when one is missing.
     return len(axis) == len(known) and (_counts(axis) or (_counts(known) and not skips))
 
 
