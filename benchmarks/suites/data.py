@@ -1,7 +1,8 @@
 """Each file is read from a warm disk cache into a `Dataset`, with every check that `load` makes.
 UCR and `.ts` files are set against aeon's loaders. Long tables (id, time, two channels and a
 label; 1,000 rows a series) are set against a bare `pandas.read_csv`, which builds no series, so
-the target there is half its speed. Wide tables and folders may take 1.5 times as long."""
+the target there is half its speed. Wide tables, folders and recordings may take 1.5 times as long
+as the bare library."""
 
 import gzip
 from functools import partial
@@ -12,6 +13,13 @@ from benchmarks.cases import Case, command, data_folder, scratch, ucr, walks
 
 TITLE = "Reading data"
 SETS = ["GunPoint", "ECG5000", "Crop", "FordA"]
+# Each format's folder, options and files.
+RECORDINGS = {
+    "WFDB": ("mitdb/train", {"channels": "MLII"}, "*.hea"),
+    "EDF+": ("eeg", {}, "*.edf"),
+    "WAV": ("digits", {"pattern": "{label}_{group}_*"}, "*.wav"),
+    "MAT": ("bearings", {}, "*.mat"),
+}
 
 
 def written(name, write):
@@ -111,6 +119,33 @@ def bare(make, size):
     return lambda: len([pd.read_csv(each) for each in paths])
 
 
+def signals(name):
+    from warpfold import load
+
+    folder, options = RECORDINGS[name][:2]
+    return lambda: len(load(data_folder() / "recordings" / folder, labelled=False, **options))
+
+
+def bare_signals(name):
+    import edfio
+    import soundfile
+    import wfdb
+    from scipy.io import loadmat
+
+    def read_wfdb(path):
+        record = wfdb.read_record(path, layout="uniform", channel_names=["MLII"])
+        return record, wfdb.read_annotations(path.with_suffix(".atr"))
+
+    def read_edf(path):
+        edf = edfio.read_edf(path)
+        return [signal.data for signal in edf.signals], edf.annotations
+
+    read = {"WFDB": read_wfdb, "EDF+": read_edf, "WAV": soundfile.read, "MAT": loadmat}[name]
+    folder, _, files = RECORDINGS[name]
+    paths = sorted((data_folder() / "recordings" / folder).glob(files))
+    return lambda: len([read(path) for path in paths])
+
+
 def find_copies(count):
     from warpfold.data import as_series, copies
 
@@ -143,6 +178,9 @@ def cases():
         yield against_pandas("Load a wide table", wide_file, count, "series", target=1 / 1.5)
     for count in (100, 1_000):
         yield against_pandas("Load a folder", recordings, count, "files", target=1 / 1.5)
+    for name in RECORDINGS:
+        local = {"the library, bare": partial(bare_signals, name)}
+        yield Case("Load recordings", name, partial(signals, name), local=local, target=1 / 1.5)
     for columns in (100_000, 1_000_000):
         yield Case(
             "Load 20 rows", f"{columns:,} columns", partial(ours, widest_file, columns), memory=True

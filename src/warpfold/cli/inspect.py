@@ -62,6 +62,7 @@ def _facts(facts: dict[str, Any]) -> Iterator[str]:
         "Series": f"{facts['series']:,}",
         "Recordings": facts["recordings"],
         "Channels": _listed(names) if names else facts["channels"],
+        "Units": facts["units"] and ", ".join(filter(None, dict.fromkeys(facts["units"]))),
         "Length": _range(facts["lengths"]),
         "Time step": step and f"{step:.6g}",
         "Rate": rate and f"{rate:.6g} Hz",

@@ -42,6 +42,7 @@ class Dataset:
         starts: The time of each series' first sample, in the unit of `step`, if known. For the
             windows of a recording without times, it counts samples.
         attributes: A frame with a row per series, of whatever else the source says about it.
+        units: The physical unit of each channel, if known.
         rate: Samples a second, if known.
         axis: The position of each sample, such as seconds or wavelengths, if known.
         schema: Every decision on how the source was read, with its reason.
@@ -76,7 +77,13 @@ class Dataset:
             notes = [*notes, *[f"Not taken as samples: {listing(others)}."] * bool(others.shape[1])]
         elif channels is None and isinstance(X, list | tuple) and X and hasattr(X[0], "columns"):
             channels = X[0].columns
-        series = drop_padding(as_series(X, allow_nan=True), full_length)
+        series = as_series(X, allow_nan=True)
+        blank = np.isnan(series.values)
+        if blank.any():
+            series = drop_padding(series, full_length)
+            blank = np.isnan(series.values)
+        else:
+            blank = blank[:0]
         self.y = _vector(y, "y", len(series))
         self.groups = _vector(groups, "groups", len(series))
         self.ids = np.arange(len(series)) if ids is None else _vector(ids, "ids", len(series))
@@ -93,7 +100,7 @@ class Dataset:
             raise DataError(
                 f"channels has {len(self.channels)} names, but X has {series.n_channels} channels"
             )
-        gaps = Gaps.find(series, self.ids, self.channels, np.isnan(series.values))
+        gaps = Gaps.find(series, self.ids, self.channels, blank)
         gaps.check(missing, max_gap)
         self.series = gaps.filled()
         self.gaps = len(gaps.starts)
@@ -103,6 +110,7 @@ class Dataset:
         self.recordings: np.ndarray | None = None
         self.is_labelled_by_row = False
         self.columns: dict[str, str] = {}
+        self.units: list[str] | None = None
         self.rate = rate
         self.step = 1 / rate if rate else None
         self.axis = None if axis is None else np.array(axis, float)

@@ -18,8 +18,6 @@ def drop_padding(series: Series, full_length: int | None = None) -> Series:
     are gaps, so that a series is read the same way alone as among others.
     """
     blank = np.isnan(series.values)
-    if not blank.any():
-        return series
     lengths = series.lengths.copy()
     for index in np.flatnonzero(blank[series.offsets[1:] * series.n_channels - 1]).tolist():
         lengths[index] -= np.isnan(series[index]).all(axis=0)[::-1].argmin()

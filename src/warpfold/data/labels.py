@@ -42,9 +42,23 @@ def as_names(texts: list[str]) -> np.ndarray:
     return np.array([int(text) for text in texts], np.int64) if whole else np.array(texts, str)
 
 
+def numbered_if_repeated(ids: Any) -> np.ndarray:
+    """Ids, with #1 and #2 after those that would be the same."""
+    names = pd.Series(ids, dtype=object)
+    if not names.is_unique:
+        turns = (names.groupby(names).cumcount() + 1).astype(str)
+        names = names.mask(names.duplicated(keep=False), names + "#" + turns)
+    return names.to_numpy(str)
+
+
 def canonical(name: object) -> str:
     """What the spellings of one id or subject share: 1, 001 and 1.0; Ann and ANN."""
     return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", str(name).strip().casefold())
+
+
+def recording_key(name: object) -> str:
+    """What a recording's id and the name of its file share."""
+    return canonical(re.sub(r"\.[A-Za-z]\w{1,3}$", "", str(name).replace("\\", "/")))
 
 
 def factorize(column: Any) -> tuple[np.ndarray, list[str]]:

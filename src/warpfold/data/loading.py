@@ -10,8 +10,9 @@ import numpy as np
 
 from warpfold.data.build import build
 from warpfold.data.dataset import Dataset
-from warpfold.data.errors import DataError
+from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.patterns import fields_of
+from warpfold.data.formats.signals import header_of
 from warpfold.data.formats.table import Table
 from warpfold.data.formats.train_test import dataset_name, train_and_test
 from warpfold.data.infer import infer
@@ -76,7 +77,7 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
         return _aligned(source, like, given.resample) if like else source
     name = "data"
     if isinstance(source, str | PathLike):
-        whole = Path(source).expanduser()
+        whole = header_of(Path(source).expanduser())
         source = train_and_test(whole)[-1 if like else 0]
         name = dataset_name(source if source.is_file() else whole)
     elif not hasattr(source, "columns"):
@@ -88,8 +89,9 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
         table, schema = infer(source, given, like, labelled)
     recordings, parts = build(table, schema, labelled)
     declined = schema.is_given("label") and not schema.label
-    if labelled and recordings.y is None and recordings.timeline is None and not declined:
-        raise DataError(f"{table.source} has no labels, which are needed to train or score a model")
+    needs_labels = labelled and not declined
+    if needs_labels and recordings.y is None and not (schema.segment or schema.around):
+        _ask_for_windows(table.source, recordings)
     predicting = like is not None and not labelled
     is_one_recording = schema.layout == "long" and len(recordings.series) == 1
     if predicting and is_one_recording and recordings.ids is None:
@@ -101,10 +103,29 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
         if not str(error).startswith(table.source):
             error.args = (f"{table.source}: {error}",)
         raise
+    if needs_labels and data.y is None:
+        raise DataError(f"{table.source} has no labels, which are needed to train or score a model")
     is_nominal = schema.label and schema.label[0] in (table.nominal or ())
     data.task = "classification" if is_nominal else table.task
     data.columns, data.is_labelled_by_row = parts, table.is_joined_by_row
     return data
+
+
+def _ask_for_windows(source: str, recordings: Recordings) -> None:
+    if not (found := [events for events in recordings.events or () if events]):
+        return
+    lasting = found[0].durations[np.isfinite(found[0].durations) & (found[0].durations > 0)]
+    is_lasting = 2 * len(lasting) > len(found[0].onsets)
+    usual = lasting if is_lasting else np.diff(found[0].onsets)
+    span = (
+        float(f"{np.quantile(usual, 0.25):.1g}") if len(usual) and not found[0].in_samples else 1.0
+    )
+    raise Question(
+        f"{source}: its events hold the labels. Cut a window --around each, as START:END in "
+        "seconds, or label windows of --segment LENGTH by the interval they lie in",
+        {"around": (0.0, span) if is_lasting else (-span / 2, span / 2)},
+        *[{"segment": f"{span:g}s"}] * is_lasting,
+    )
 
 
 def _notes(table: Table, schema: Schema, parts: dict[str, str]) -> Iterator[str]:

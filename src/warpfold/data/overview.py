@@ -22,6 +22,7 @@ def overview(data: Dataset) -> dict[str, Any]:
         "series": len(data),
         "channels": series.n_channels,
         "channel_names": data.channels,
+        "units": data.units,
         "lengths": _spread(series.lengths),
         "time_step": data.step,
         "rate": data.rate,

@@ -18,6 +18,7 @@ class Reading:
     length: int = 0  # Of every series, before any windows are cut; 0 if they differ.
     lengths: list[int] | None = None  # The shortest, median and longest, after that.
     channels: list[str] | None = None
+    units: list[str] | None = None
     features: list[str] | None = None  # The columns of a table of named features.
     axis: Any = None  # The numbers in a wide header; see `Recordings`.
     falling: bool | None = None  # Whether those fall, if they do more than count.
@@ -31,13 +32,14 @@ class Reading:
         try:
             found = replace(cls(**reading), schema=Schema.given(**reading.get("schema", {})))
             numbers = [found.n_channels, found.length, found.time_step or 0, *(found.lengths or ())]
-            names = [*(found.channels or ()), *(found.features or ())]
+            names = [*(found.channels or ()), *(found.features or ()), *(found.units or ())]
             lists = [found.channels, found.features, found.classes, found.axis, found.lengths]
             if (
                 all(isinstance(number, Real) for number in [*numbers, *(found.axis or ())])
                 and all(isinstance(name, str) for name in names)
                 and all(isinstance(each, list | None) for each in lists)
                 and len(found.lengths or "abc") == 3
+                and (not found.units or len(found.units) == found.n_channels)
             ):
                 return found
         except (TypeError, AttributeError):

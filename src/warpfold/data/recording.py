@@ -1,7 +1,7 @@
 """What every reader ends in, before gaps are filled and windows are cut."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,28 @@ class Timeline:
 
     codes: np.ndarray
     labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Events:
+    """What happens in one recording, in seconds from its start; `labels` is text, or None."""
+
+    onsets: np.ndarray
+    durations: np.ndarray
+    labels: np.ndarray
+    is_main: np.ndarray | None = None  # Beats, say, among remarks on rhythm and noise.
+    in_samples: bool = False  # Times count samples instead.
+    is_dated: bool = False  # Times count from 1970 instead.
+
+    def take(self, rows: np.ndarray) -> "Events":
+        is_main = None if self.is_main is None else self.is_main[rows]
+        return replace(
+            self,
+            onsets=self.onsets[rows],
+            durations=self.durations[rows],
+            labels=self.labels[rows],
+            is_main=is_main,
+        )
 
 
 @dataclass
@@ -35,6 +57,8 @@ class Recordings:
     starts: np.ndarray | None = None
     y: np.ndarray | None = None
     timeline: Timeline | None = None
+    events: list[Events | None] | None = None  # For each series.
+    units: list[str] | None = None  # Of each channel; a list, if a file of signals was read.
     ids: np.ndarray | None = None
     groups: np.ndarray | None = None
     attributes: dict[str, Any] = field(default_factory=dict)

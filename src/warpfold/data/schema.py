@@ -76,6 +76,15 @@ class Schema:
     max_gap: int | None = _option("N", "Refuse gaps of more samples than this.")
     segment: int | str | None = _option("LENGTH", "Cut windows of so many samples, or of 2.5s.")
     step: int | str | None = _option("LENGTH", "From one window's start to the next.")
+    around: tuple[float, float] | None = _option(
+        "START:END", "Cut a window around each event, in seconds from it."
+    )
+    events: str | None = _option(
+        "NAME", "A WFDB annotator, a table of events, a glob of such files, or a column of markers."
+    )
+    classes: dict[str, list[str]] | None = _option(
+        "CLASSES", "Keep only these labels, as T1,T2; or merge them too, as 'N=N,L,R;V=V,E'."
+    )
     resample: bool | None = _option(
         "", "Stretch new series to the training length or axis, or take them as they are."
     )
@@ -91,6 +100,8 @@ class Schema:
         checked = cls(**{name: _checked(name, value) for name, value in stated.items()})
         if checked.step and not checked.segment:
             raise DataError("--step spaces the windows of --segment LENGTH; give that as well")
+        if checked.around and checked.segment:
+            raise DataError("--around and --segment each cut windows; give one of them")
         return checked
 
     def decide(self, reason: str, **decisions: Any) -> Schema:
@@ -120,8 +131,6 @@ class Schema:
         return "\n".join(f"{flag}  # {reason}" for flag, reason in self.decisions())
 
     def to_toml(self) -> str:
-        import tomli_w
-
         lines = ["# How warpfold reads this data. Correct what is wrong, and pass --schema FILE."]
         lines += ["# A line that is left out is inferred again. [] means that there is none."]
         decided = self.to_dict()
@@ -130,9 +139,7 @@ class Schema:
             lines += ["", f"# {option['meaning']}{choices}"]
             if name in decided:
                 lines += [f"# Here: {printable(self.reasons.get(name, GIVEN))}."]
-            lines += [
-                tomli_w.dumps({name: decided[name]})[:-1] if name in decided else f"# {name} ="
-            ]
+            lines += [_line(name, decided[name]) if name in decided else f"# {name} ="]
         return "\n".join(lines) + "\n"
 
 
@@ -147,6 +154,13 @@ def as_flags(options: Mapping[str, Any]) -> str:
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
             continue
+        if isinstance(value, dict):
+            merges = any(own != [name] for name, own in value.items())
+            value = (
+                ";".join(f"{k}={','.join(own)}" for k, own in value.items()) if merges else [*value]
+            )
+        if name == "around" and not isinstance(value, str):
+            value = "{:g}:{:g}".format(*value)
         values = [*map(str, value)] or ["none"] if isinstance(value, list | tuple) else [str(value)]
         for text in values if name == "exclude" else [",".join(values)]:
             words += [f"--{flag}", shlex.quote({"\t": "tab", " ": "space"}.get(text, text))]
@@ -157,6 +171,15 @@ def seconds_in(length: str) -> float:
     """The duration of a window that is given as `2.5s`."""
     match = _DURATION.fullmatch(length)
     return float(match[1]) * SECONDS[match[2]] if match else 0.0
+
+
+def _line(name: str, value: Any) -> str:
+    import tomli_w
+
+    if not isinstance(value, dict):
+        return tomli_w.dumps({name: value})[:-1]
+    # A table of its own would take in the lines below it.
+    return "\n".join(f"{name}.{_line(key, own)}" for key, own in value.items())
 
 
 def _read(path: Any) -> dict[str, Any]:
@@ -189,6 +212,8 @@ def _checked(name: str, value: Any) -> Any:
             "MARK": "one character, tab or space",
             "ROWS": "a line's number, or up to three as in 1,2",
             "N": "a whole number",
+            "START:END": "two times in seconds, the earlier first, as in -0.2:0.8",
+            "CLASSES": "labels that each go to one class, as in T1,T2 or 'N=N,L,R;V=V,E'",
             "LENGTH": "a whole number of samples above 0, or a duration such as 2.5s",
             **dict.fromkeys(["AMOUNT", "HZ"], "a number above 0"),
         }.get(takes, takes.replace("|", " or ") if "|" in takes else "text")
@@ -213,9 +238,41 @@ def _typed(takes: str, value: Any) -> Any:
         case "ROWS":
             rows = re.fullmatch(r"\W?([1-9][0-9]{0,5}(, ?|\W?$)){1,3}\W?", text)
             return rows and tuple(sorted(map(int, re.findall(r"\d+", text))))
+        case "START:END":
+            return _span(value)
+        case "CLASSES":
+            return _classes(value)
         case "MARK":
             text = _SEPARATORS.get(text.lower(), text)
             return text if len(text) == 1 and text.isascii() and text not in "\r\n\0" else None
     if "|" in takes:
         return text if text in takes.split("|") else None
     return text if isinstance(value, str | PathLike | Integral) else None
+
+
+def _span(value: Any) -> tuple[float, float] | None:
+    try:
+        start, end = map(float, value.split(":") if isinstance(value, str) else value)
+    except (TypeError, ValueError):
+        return None
+    return (start, end) if -1e9 < start < end < 1e9 else None
+
+
+def _classes(value: Any) -> dict[str, list[str]] | None:
+    if isinstance(value, str):
+        parts = [part.partition("=") for part in value.split(";") if part.strip()]
+        value = {name: own.split(",") for name, equals, own in parts if equals}
+        value |= {name: [name] for own, equals, _ in parts if not equals for name in own.split(",")}
+    elif isinstance(value, list | tuple | set):
+        value = {name: [name] for name in value}
+    if not isinstance(value, Mapping):
+        return None
+    classes = {
+        str(name).strip(): [
+            str(x).strip() for x in (own if isinstance(own, list | tuple | set) else [own])
+        ]
+        for name, own in value.items()
+    }
+    members = [member for own in classes.values() for member in own]
+    is_whole = classes and all(classes) and all(classes.values()) and all(members)
+    return classes if is_whole and len(set(members)) == len(members) else None

@@ -1,5 +1,6 @@
 """From a table and its whole schema to recordings. Nothing here guesses."""
 
+from warpfold.data.build.join import join_events
 from warpfold.data.build.long import build_long
 from warpfold.data.build.wide import build_wide
 from warpfold.data.formats.table import Table
@@ -11,6 +12,8 @@ def build(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings, dic
     """The recordings, and what each column was taken for. Raises where the data contradicts."""
     is_long = schema.layout == "long" and table.series is None
     recordings, parts = (build_long if is_long else build_wide)(table, schema, labelled)
+    if table.listed_events:
+        join_events(recordings, table.listed_events, schema.events or "")
     for role in ("channel_column", "time", "id", "group", "label"):
         parts |= dict.fromkeys(getattr(schema, role) or (), role.replace("_", " "))
     return recordings, {name: parts.get(name, "left out") for name in table.names}

@@ -1,4 +1,4 @@
-"""Joining a second table of labels to the first: by a column that they share, or by row."""
+"""Joining a second table, of labels or events, to the first: by an id, by time, or by row."""
 
 from dataclasses import replace
 
@@ -9,8 +9,9 @@ from warpfold.data.build.long import series_order
 from warpfold.data.column_names import find_name
 from warpfold.data.errors import DataError
 from warpfold.data.formats.table import Table
-from warpfold.data.labels import canonical
-from warpfold.phrases import counted, shown
+from warpfold.data.labels import canonical, recording_key
+from warpfold.data.recording import Events, Recordings
+from warpfold.phrases import counted, listing, shown
 
 
 def joined(table: Table, labels: Table, ids: list[str], times: list[str]) -> Table:
@@ -107,3 +108,20 @@ def _rows_in_order(table: Table, labels: Table, ids: list[str]) -> np.ndarray:
         f"{labels.source} has {counted(len(labels), 'row')} and shares no id with {table.source}, "
         f"which has {len(table):,}; give both a column of ids, or one row of labels for each series"
     )
+
+
+def join_events(recordings: Recordings, listed: dict[str, Events], source: str) -> None:
+    """Give each recording its rows of a table of events."""
+    count = len(recordings.series)
+    ids = [
+        recording_key(name) for name in (range(count) if recordings.ids is None else recordings.ids)
+    ]
+    if count == len(listed) == 1 or ([*listed] == [""] and listed[""].is_dated):
+        recordings.events = [*listed.values()] * count
+        return
+    if "" in listed:
+        raise DataError(f"{source} must say which recording each event is in; add a column `file`")
+    stems = {name.rpartition("/")[2]: events for name, events in listed.items()}
+    recordings.events = [listed.get(name) or stems.get(name) for name in ids]
+    if not any(recordings.events):
+        raise DataError(f"{source} names {listing(listed)}, but the recordings are {listing(ids)}")

@@ -9,7 +9,13 @@ from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.cells import is_missing, is_number
 from warpfold.data.formats.frames import typed_frame
 from warpfold.data.formats.table import Coded, Table, recode, remembered
-from warpfold.data.labels import as_labels, as_names, factorize_runs, one_spelling
+from warpfold.data.labels import (
+    as_labels,
+    as_names,
+    factorize_runs,
+    numbered_if_repeated,
+    one_spelling,
+)
 from warpfold.data.recording import Recordings
 from warpfold.data.schema import Schema
 from warpfold.phrases import listing, shown
@@ -132,11 +138,7 @@ def _series_names(columns: list[Coded], rows: np.ndarray) -> np.ndarray:
     for column in cells:
         if len(set(column)) == len(rows):
             return as_names(column)
-    names = pd.Series(["/".join(reversed(row)) for row in zip(*cells, strict=True)])
-    if not names.is_unique:
-        turns = (names.groupby(names).cumcount() + 1).astype(str)
-        names = names.mask(names.duplicated(keep=False), names + "#" + turns)
-    return names.to_numpy(str)
+    return numbered_if_repeated(["/".join(reversed(row)) for row in zip(*cells, strict=True)])
 
 
 def _follows(other: np.ndarray, codes: np.ndarray) -> bool:

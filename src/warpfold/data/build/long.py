@@ -177,7 +177,9 @@ def _label(
     codes = merged[codes]
     top = np.maximum.reduceat(codes, starts)
     differs = (codes != np.repeat(top, np.diff(order.offsets))) & (codes >= 0)
-    if schema.segment and (differs.any() or 0 < (codes < 0).sum() < len(codes) - len(order)):
+    if (schema.segment or schema.around) and (
+        differs.any() or 0 < (codes < 0).sum() < len(codes) - len(order)
+    ):
         codes = codes if kept is None else codes[kept]
         recordings.timeline = Timeline(codes, distinct)
     elif not differs.any():

@@ -18,8 +18,15 @@ def build_wide(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings
     """The recordings, and the part of each column of samples."""
     parts: dict[str, str] = {}
     if table.series is not None:
+        is_chosen = schema.layout == "lists" or table.units is not None
         recordings = Recordings(
-            table.series, table.channels, schema.layout == "lists", table.axis, times=table.times
+            table.series, table.channels, is_chosen, table.axis, times=table.times
+        )
+        recordings.step = table.rate and 1 / table.rate
+        recordings.starts, recordings.events, recordings.units = (
+            table.starts,
+            table.events,
+            table.units,
         )
     else:
         recordings, parts = _from_samples(table, schema)

@@ -24,8 +24,9 @@ TABLES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".npy", *PARQUET, 
 CLUTTER = re.compile(r"[.~].*|__\w+|_SUCCESS|_\w*metadata|thumbs\.db|desktop\.ini", re.IGNORECASE)
 READ_ME = re.compile(r"(readme|licen[cs]e|notes|sources|changelog)(\..*)?", re.IGNORECASE)
 _SMALL = 2**20
+_NEVER_WRITTEN = (".wav", ".flac", ".edf", ".hea", ".mat")  # So they need not be opened.
 _PICKLES = {".pkl", ".pickle", ".joblib", ".pt", ".pth"}
-_UNREAD = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".mat", ".h5", ".hdf5", ".edf", ".wav"}
+_UNREAD = {".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z"}
 _UNREAD |= {".json", ".jsonl", ".feather", ".rds", ".rdata", ".sav", ".dta", ".pdf", ".wf"}
 
 
@@ -54,7 +55,7 @@ def list_files(folder: Path) -> list[Path]:
                 if entry.is_symlink() and folder.resolve().is_relative_to(path.resolve())
                 else list_files(path)
             )
-        elif entry.is_file() and not is_result(path):
+        elif entry.is_file() and (entry.name.endswith(_NEVER_WRITTEN) or not is_result(path)):
             found.append(path)
     return found
 
@@ -128,7 +129,7 @@ class File:
             if zipfile.is_zipfile(stream):
                 with damaged(self.path, "archive"):
                     size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-                self._check_expanded(size, stream.seek(0, io.SEEK_END))
+                check_expanded(self.path, size, stream.seek(0, io.SEEK_END))
 
     def _gunzip(self) -> bytes:
         expanded = io.BytesIO()
@@ -143,18 +144,19 @@ class File:
                     # The stated size is believed only once the file has proved to be large.
                     grown = expanded.tell()
                     believed = stated if grown > max(2**24, packed * EXPANSION_RATIO) else 0
-                    self._check_expanded(max(grown, believed), packed)
+                    check_expanded(self.path, max(grown, believed), packed)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise DataError(f"{self.path} is a damaged gzip file ({error})") from None
         return expanded.getvalue()
 
-    def _check_expanded(self, size: int, packed: int) -> None:
-        if size > max(EXPANDED_BYTES, EXPANSION_RATIO * packed):
-            raise DataError(
-                f"{self.path} expands to over {EXPANDED_BYTES // 2**20} MiB and over "
-                f"{EXPANSION_RATIO} times its size, which is the limit; "
-                "if it is real data, save it uncompressed"
-            )
+
+def check_expanded(path: Path, size: int, packed: int) -> None:
+    if size > max(EXPANDED_BYTES, EXPANSION_RATIO * packed):
+        raise DataError(
+            f"{path} expands to over {EXPANDED_BYTES // 2**20} MiB and over "
+            f"{EXPANSION_RATIO} times its size, which is the limit; "
+            "if it is real data, save it uncompressed"
+        )
 
 
 def check_exists(path: Path) -> None:
@@ -167,7 +169,7 @@ def damaged(path: Path, kind: str) -> Iterator[None]:
     """Turn whatever a library raises on a broken binary file into one message."""
     try:
         yield
-    except (DataError, MemoryError):
+    except (DataError, MemoryError, ImportError):
         raise
     except Exception as error:
         raise DataError(f"{path} is not a readable {kind} ({error}); save it again") from None

@@ -1,5 +1,6 @@
 """NumPy's `.npz` and `.npy` files, never unpickled."""
 
+import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from warpfold.data.series import as_series
 from warpfold.phrases import listing, shown
 
 _HALVES = ("train", "test")
+_LABELS = ("y", "label", "labels", "class", "classes", "target", "targets")
 _SERIES = ("x", "data", "series", "signals", "samples", "arr0")
 
 
@@ -45,21 +47,33 @@ def holds_test(path: Path) -> bool:
         return all(any(half in key(name) for name in archive.namelist()) for half in _HALVES)
 
 
-def read_arrays(file: File, test: bool) -> Table:
+def read_arrays(source: str, arrays: dict[str, np.ndarray], test: bool) -> Table:
     """The series, with a column for each array that has a value for each. `test` picks a half."""
-    source, arrays = str(file.path), open_arrays(file)
     for half in reversed(_HALVES) if test else _HALVES:
         if own := {key(n).replace(half, ""): x for n, x in arrays.items() if half in key(n)}:
             arrays = own
             break
-    blocks = [name for name, array in arrays.items() if array.ndim > 1 and array.shape[1:] != (1,)]
+    blocks = [
+        name
+        for name, array in arrays.items()
+        if (array.ndim > 1 and array.shape[1:] != (1,)) or array.dtype == object
+    ]
     found = [name for name in arrays if key(name) in _SERIES] or blocks
     if len(found) != 1:
         raise DataError(f"{source} has arrays {listing(arrays)}; save the series as X, labels as y")
     X: Any = arrays.pop(found[0])
-    X = X[..., 0] if X.shape[3:] == (1,) else X[None] if X.ndim == 1 else X  # As for Keras.
+    counts = {len(x) for name, x in arrays.items() if key(name) in _LABELS and x.ndim}
+    if X.dtype == object:  # A cell array, with time along the longer side of each cell.
+        X = [x.T if np.ndim(x) == 2 and len(x) > x.shape[1] else x for x in X.ravel()]
+    elif X.ndim > 1 and len(X) not in counts and X.shape[-1] in counts and source[-4:] != ".npz":
+        # MATLAB's users put the trials last.
+        X = np.moveaxis(X, -1, 0)
+    elif X.ndim == 1 or X.shape[3:] == (1,):  # One series, or images for Keras.
+        X = X[None] if X.ndim == 1 else X[..., 0]
     lengths = arrays.get("lengths", np.zeros(0))
-    if X.ndim == 2 and lengths.dtype.kind in "iu" and lengths.sum() == len(X):  # As for HMMs.
+    if (
+        getattr(X, "ndim", 0) == 2 and lengths.dtype.kind in "iu" and lengths.sum() == len(X)
+    ):  # As for HMMs.
         X = np.split(X.T, arrays.pop("lengths").ravel().cumsum()[:-1], axis=1)
     try:
         series = as_series(X, allow_nan=True)
@@ -84,9 +98,19 @@ def read_arrays(file: File, test: bool) -> Table:
                 f"{source}: {shown(name)} has shape {array.shape}, but there are "
                 f"{len(series)} series"
             )
-        else:
+        elif array.ndim:
             table.notes.append(f"Left out the array {shown(name)}, of shape {array.shape}.")
     return table
+
+
+def is_a_data_set(arrays: dict[str, np.ndarray]) -> bool:
+    """Whether arrays hold many series, and not the channels of one recording."""
+    labels = [
+        x for name, x in arrays.items() if re.sub("train|test", "", key(name)) in _LABELS and x.ndim
+    ]
+    others = [x for x in arrays.values() if x.ndim > 1 or (x.dtype == object and x.size > 1)]
+    is_cube = any(x.ndim > 2 for x in others)
+    return is_cube or any(len(own) in x.shape and x is not own for own in labels for x in others)
 
 
 def _classes_if_one_hot(array: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from warpfold.data.column_names import find_names
 from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.cells import decimal_mark, is_missing, is_number, to_number, unescape
 from warpfold.data.labels import factorize
+from warpfold.data.recording import Events
 from warpfold.data.series import Series
 from warpfold.phrases import listing, shown
 
@@ -65,6 +66,12 @@ class Table:
     channels: list[str] | None = None
     axis: np.ndarray | None = None
     times: np.ndarray | None = None  # Of every sample of `series`.
+    rate: float | None = None
+    units: list[str] | None = None
+    starts: np.ndarray | None = None
+    events: list[Events | None] | None = None
+    # From a table of events, by the id of their recording; under "" if it names none.
+    listed_events: dict[str, Events] = field(default_factory=dict)
     task: str | None = None
     nominal: list[str] | None = None  # In ARFF, the columns that are declared to hold classes.
     above: list[list[str]] = field(default_factory=list)  # Full rows above the names.

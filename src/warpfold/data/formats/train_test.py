@@ -13,6 +13,7 @@ from warpfold.data.formats.files import (
     stem_of,
     suffix_of,
 )
+from warpfold.data.formats.signals import READERS
 from warpfold.data.outputs import is_result
 from warpfold.phrases import listing
 
@@ -61,6 +62,9 @@ def train_and_test(path: Path) -> list[Path]:
     """The training and test parts that a folder holds; for anything else, the path alone."""
     if not path.is_dir():
         return [path]
+    names = [entry.name.lower() for entry in path.iterdir()]
+    if len(names) > 20 and not any("train" in name for name in names):
+        return [path]
     entries = _entries(path)
     trains = [entry for entry in entries if _half(entry) == "train"]
     own = [entry for entry in trains if dataset_name(entry) == dataset_name(path)] or trains
@@ -88,12 +92,12 @@ def _entries(root: Path) -> list[Path]:
         for path in root.iterdir()
         if not (CLUTTER.fullmatch(path.name) or READ_ME.fullmatch(path.name) or is_result(path))
     ]
-    known = TABLES | {*_FORMATS, ".train", ".test"}
+    known = TABLES | {*_FORMATS, *READERS, ".train", ".test"}
     return sorted((path for path in visible if suffix_of(path) in known or path.is_dir()), key=rank)
 
 
 def _is_data(path: Path) -> bool:
-    return suffix_of(path) in TABLES | {*_FORMATS} and not READ_ME.fullmatch(path.name)
+    return suffix_of(path) in TABLES | {*_FORMATS, *READERS} and not READ_ME.fullmatch(path.name)
 
 
 def _bare_name(path: Path) -> str:

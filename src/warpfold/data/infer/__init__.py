@@ -8,18 +8,27 @@ from typing import Any
 from warpfold.data.build.join import joined
 from warpfold.data.build.long import series_order
 from warpfold.data.build.reshape import LINE, reshaped, with_lines
+from warpfold.data.column_names import find_name
 from warpfold.data.errors import DataError
 from warpfold.data.formats.arff import read_arff
-from warpfold.data.formats.files import SHEETS, File, list_files
-from warpfold.data.formats.npz import read_arrays
+from warpfold.data.formats.files import SHEETS, File, check_exists, list_files, suffix_of
+from warpfold.data.formats.npz import is_a_data_set, open_arrays, read_arrays
 from warpfold.data.formats.patterns import fields_of
+from warpfold.data.formats.signals import READERS, signal_files
+from warpfold.data.formats.signals.variables import (
+    CONTAINERS,
+    as_recording,
+    open_variables,
+    rate_in,
+)
 from warpfold.data.formats.table import Table
 from warpfold.data.formats.tidy import tidy
 from warpfold.data.formats.ts import read_ts
 from warpfold.data.infer.columns import with_given
 from warpfold.data.infer.contents import mean_run, n_values
+from warpfold.data.infer.events import has_intervals, read_events
 from warpfold.data.infer.file_list import lists_files, match_files
-from warpfold.data.infer.folder import open_folder, open_sheets
+from warpfold.data.infer.folder import open_folder, open_recording, open_sheets
 from warpfold.data.infer.ids import find_keys
 from warpfold.data.infer.layout import choose_layout
 from warpfold.data.infer.long import infer_long
@@ -31,7 +40,7 @@ from warpfold.data.infer.wide import infer_wide
 from warpfold.data.reading import Reading
 from warpfold.data.schema import TRAINED, Schema
 
-_KEPT = ("encoding", "missing", "max_gap", "label_case")
+_KEPT = ("encoding", "missing", "max_gap", "label_case", "classes", "events")
 
 
 def infer(
@@ -39,10 +48,13 @@ def infer(
 ) -> tuple[Table, Schema]:
     """The table, ready for `build`. It is parsed here, once, since guessing needs its contents."""
     trained = like.schema if like else Schema()
-    kept = _KEPT if schema.segment else (*_KEPT, "segment", "step")
+    kept = _KEPT if schema.segment or schema.around else (*_KEPT, "segment", "step", "around")
     schema = schema.decide(TRAINED, **{name: getattr(trained, name) for name in kept})
     table, schema = _open(source, schema, like)
     table, schema = _in_rows(table, schema.decide("the format says so", **table.stated), like)
+    schema = _with_events(table, schema)
+    # Where events give the labels, no column needs to.
+    labelled = labelled and not (table.listed_events or any(table.events or ()))
     # The time of these layouts is inside the series by now, and no longer a column.
     axis = schema.time if schema.layout in ("columns", "lists") else None
     columns = with_given(
@@ -61,11 +73,26 @@ def infer(
     return columns.table, columns.schema if axis is None else replace(columns.schema, time=axis)
 
 
+def _with_events(table: Table, schema: Schema) -> Schema:
+    """Read the table that `events` names, or take the column of that name for the label."""
+    if not schema.events or any(table.events or ()):
+        return schema
+    if (path := Path(schema.events).expanduser()).is_file():
+        table.listed_events = read_events(path, schema)
+        return schema.decide("the events hold the labels", label=None if table.described else ())
+    if column := find_name(table.names, schema.events):
+        return schema.decide("it marks the events", label=[column])
+    raise DataError(f"--events {schema.events} is neither a file nor a column of {table.source}")
+
+
 def _in_rows(table: Table, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
     """The table with a series or a time point in each row, and the labels of any second table."""
     labels = None
     if schema.labels and not table.is_listed:
         labels = open_table(Path(schema.labels).expanduser(), True, encoding=schema.encoding)
+    if labels and has_intervals(labels) and len(labels) != len(table) and not schema.events:
+        schema = replace(schema, labels=None).amend("it lists intervals", events=schema.labels)
+        labels = None
     keys = set(labels.texts(labels.names[0])[1]) if labels else set()
     if (
         labels
@@ -99,10 +126,11 @@ def _open(source: Any, schema: Schema, reading: Reading | None) -> tuple[Table, 
         return tidy(table), schema
     if source.is_dir():
         return open_folder(source, schema, reading)
+    check_exists(source)
+    if suffix_of(source) in (".npz", ".npy", *READERS):
+        return _open_arrays(source, schema, reading)
     file = File(source, schema.encoding)
     start = file.start(2**14).lower()
-    if file.suffix in (".npz", ".npy"):
-        return read_arrays(file, reading is not None), schema
     if file.suffix == ".arff" or re.search(rb"^@relation\s", start, re.MULTILINE):
         return read_arff(file), schema
     if file.suffix == ".ts" or re.search(rb"^@problemname\s", start, re.MULTILINE):
@@ -116,7 +144,30 @@ def _open(source: Any, schema: Schema, reading: Reading | None) -> tuple[Table, 
     if (
         not schema.labels
         and lists_files(table)
-        and match_files(source, table, folder, list_files(folder)).rows
+        and match_files(source, table, folder, _data_files(folder)).rows
     ):
         return open_folder(folder, replace(schema, labels=str(source)), reading)
     return table, found
+
+
+def _data_files(folder: Path) -> list[Path]:
+    files = list_files(folder)
+    return signal_files(files)[0] or files
+
+
+def _open_arrays(path: Path, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
+    """A file of many series, or of one recording."""
+    suffix = suffix_of(path)
+    if suffix not in (".npz", ".npy", *CONTAINERS):
+        return open_recording(READERS[suffix](path), schema, like)
+    arrays = open_arrays(File(path)) if suffix == ".npz" else open_variables(path)
+    if suffix == ".npy":
+        shape = arrays["X"].shape if "X" in arrays else ()
+        is_cut = schema.segment or schema.around
+        is_one = is_cut and not schema.labels and len(shape) == 2 and max(shape) > 8 * min(shape)
+    else:
+        is_one = suffix != ".npz" and not (is_a_data_set(arrays) or schema.labels or schema.layout)
+    if is_one:
+        return open_recording(as_recording(path, arrays), schema, like)
+    table = read_arrays(str(path), arrays, like is not None)
+    return table, schema.decide("the file says so", rate=rate_in(arrays))

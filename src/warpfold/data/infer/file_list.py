@@ -9,7 +9,9 @@ from pathlib import Path
 from warpfold.data.column_names import key, words
 from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.files import TABLES, stem_of, suffix_of
+from warpfold.data.formats.signals import READERS
 from warpfold.data.formats.table import Table
+from warpfold.data.infer.events import has_intervals
 from warpfold.data.infer.names import role_of
 from warpfold.data.infer.tables import open_table
 from warpfold.data.labels import canonical
@@ -34,26 +36,33 @@ class FileList:
 def lists_files(table: Table) -> bool:
     """Whether a table may name files, rather than hold data itself."""
     for name in table.names if len(table.names) <= 30 else ():
-        is_file = isinstance(cell := table[name][0], str) and suffix_of(Path(cell)) in TABLES - {""}
+        is_file = isinstance(cell := table[name][0], str) and suffix_of(Path(cell)) in {
+            *TABLES,
+            *READERS,
+        } - {""}
         if is_file or words(name)[:1] in (["file"], ["filename"], ["path"]):
             return len(table.texts(name)[1]) == len(table)
     return False
 
 
-def find_list(folder: Path, files: list[Path], schema: Schema) -> FileList | None:
-    """The table that is given, or else one that lies in the folder and names its files."""
-    loose = [path for path in files if path.parent == folder]
+def find_list(
+    folder: Path, files: list[Path], tables: list[Path], schema: Schema
+) -> FileList | None:
+    """The table that is given, or else the one of `tables` that names the `files`."""
+    loose = [path for path in tables if path.parent == folder and str(path) != schema.events]
     named = [path for path in loose if _USUAL_NAMES.fullmatch(key(stem_of(path)))]
     if schema.labels:
         given = Path(schema.labels).expanduser()
         named = [given if given.exists() or not (folder / given).exists() else folder / given]
     found = []
-    for path in named or (loose[:9] if len(loose) < len(files) else []):
+    for path in named or (loose[:9] if set(files) - set(loose) else []):
         try:
             table = open_table(path, text=True, encoding=schema.encoding)
         except DataError:
             if named:
                 raise
+            continue
+        if has_intervals(table) and not (schema.labels and lists_files(table)):
             continue
         listed = match_files(path, table, folder, files, by_number=bool(named))
         found += [listed] if listed.rows or schema.labels else []

@@ -13,6 +13,8 @@ from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.files import READ_ME, list_files, stem_of, suffix_of
 from warpfold.data.formats.folder import fields_table, stack
 from warpfold.data.formats.patterns import match_all
+from warpfold.data.formats.signals import READERS, signal_files
+from warpfold.data.formats.signals.file import SignalFile
 from warpfold.data.formats.table import Table
 from warpfold.data.formats.tidy import empty_rows
 from warpfold.data.infer.batches import Batch, Source, read_batches
@@ -20,6 +22,7 @@ from warpfold.data.infer.contents import is_a_signal
 from warpfold.data.infer.file_list import FILE, find_list, is_same
 from warpfold.data.infer.names import role_of
 from warpfold.data.infer.paths import Wanted, infer_pattern, recording_ids
+from warpfold.data.infer.signals import open_signals
 from warpfold.data.labels import canonical
 from warpfold.data.reading import Reading
 from warpfold.data.schema import TRAINED, Schema
@@ -39,15 +42,27 @@ def open_folder(folder: Path, schema: Schema, like: Reading | None) -> tuple[Tab
     files = [
         p for p in paths if not (READ_ME.fullmatch(p.name) or _NOT_TABLES.fullmatch(suffix_of(p)))
     ]
-    if listed := find_list(folder, files, schema):
+    signals, parts = signal_files(files)
+    tables = [path for path in files if path not in parts and suffix_of(path) not in READERS]
+    has_signals = bool(signals) and (bool(schema.events) or 2 * len(signals) >= len(tables))
+    if listed := find_list(folder, signals if has_signals else tables, tables, schema):
         schema = replace(schema.decide("it names the files", labels=""), labels=str(listed.path))
         paths = {path: name for path, name in paths.items() if not is_same(path, listed.path)}
     rows = listed.rows if listed else {}
-    if not (files := [*rows] or [path for path in files if path in paths]):
+    if not (
+        files := [*rows] or [path for path in (signals if has_signals else tables) if path in paths]
+    ):
         raise DataError(f"{folder} holds no data files, such as .csv or .txt")
-    batches = read_batches(files, schema, trained, all_needed=bool(rows))
-    table, sources, owner = _stacked(batches, files, str(folder))
-    read = {path for path, _ in sources}
+    if has_signals:
+        opened = [READERS[suffix_of(path)](path) for path in files]
+        table, schema, used = open_signals(opened, [*paths], str(folder), schema, like)
+        batches, owner = [], np.arange(len(table))
+        sources: list[Source] = [(path, None) for path in used[: len(table)]]
+    else:
+        batches = read_batches(files, schema, trained, all_needed=bool(rows))
+        table, sources, owner = _stacked(batches, files, str(folder))
+        used = [path for path, _ in sources]
+    read = parts.union(used, [Path(schema.events or "")])
     if others := [name for path, name in paths.items() if path not in read]:
         why = f"that {listed.path.name} does not list" if listed and rows else "with no recording"
         table.notes.append(f"Left out {counted(len(others), 'file')} {why}: {listing(others)}.")
@@ -56,7 +71,7 @@ def open_folder(folder: Path, schema: Schema, like: Reading | None) -> tuple[Tab
         table.file_column, table.is_listed = listed.table.names[0], True
     names = [paths[p][: -len(p.name)] + stem_of(p) + f"/{own}" * bool(own) for p, own in sources]
     table, schema = _named(table, batches, names, owner, schema, like)
-    if _are_parts(table, files, schema):
+    if batches and _are_parts(table, files, schema):
         table = replace(table.without([FILE]), file_column=None)
     return table, schema
 
@@ -65,6 +80,13 @@ def open_sheets(path: Path, schema: Schema, like: Reading | None) -> tuple[Table
     batches = read_batches([path], schema, like.schema if like else Schema(), all_needed=True)
     table, sources, owner = _stacked(batches, [path], str(path))
     return _named(table, batches, [sheet or "" for _, sheet in sources], owner, schema, like)
+
+
+def open_recording(file: SignalFile, schema: Schema, like: Reading | None) -> tuple[Table, Schema]:
+    """One file of signals, as if it were alone in a folder."""
+    beside = list_files(file.path.parent) if "*" in (schema.events or "") else []
+    table, schema, _ = open_signals([file], beside, str(file.path), schema, like)
+    return _named(table, [], [stem_of(file.path)], np.zeros(1, int), schema, like)
 
 
 def _is_excluded(name: str, globs: tuple[str, ...]) -> bool:
@@ -102,7 +124,7 @@ def _named(
     like: Reading | None,
 ) -> tuple[Table, Schema]:
     """Add the dialect that all sources share, and the columns that their `names` give."""
-    first = batches[0].dialect
+    first = batches[0].dialect if batches else Schema()
     for name, reason in first.reasons.items():
         if len({getattr(batch.dialect, name) for batch in batches}) == 1:
             schema = schema.decide(reason, **{name: getattr(first, name)})
@@ -142,7 +164,7 @@ def _with_pattern(
     labels += [name for name in find_names(table.names, schema.label or ()) if name in table]
     wanted = Wanted.after(
         like,
-        label=not (labels or schema.labels or schema.label == ()),
+        label=not (labels or schema.labels or schema.events or schema.around or schema.label == ()),
         group="group" not in roles.values() and schema.group != (),
         channel=differ,
     )

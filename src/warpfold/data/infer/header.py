@@ -31,12 +31,7 @@ def _names_and_data(rows: list[Row], header: bool | None) -> tuple[list[int], in
     first = _first_record(rows, numeric, width)
     if first is None:  # A table of words has names, unless those recur below.
         first = next((i for i, row in enumerate(rows) if _could_be_names(row, width)), 0)
-        below = {cell for row in rows[first + 1 :] if row != rows[first] for cell in row}
-        recurs = (
-            below.issuperset(rows[first])
-            or rows[first] in rows[first + 1 : first + (2 if width > 1 else len(rows))]
-        )
-        named = not recurs if header is None else header
+        named = not _is_like_the_rest(rows[first], rows[first + 1 :]) if header is None else header
         return [first] * named, first + named
     heads = [i for i, row in enumerate(rows) if row[0] and _filled(row) == 1]
     if first - 1 in heads and heads[-1] > first and not rows[first][0]:
@@ -69,6 +64,14 @@ def _names_and_data(rows: list[Row], header: bool | None) -> tuple[list[int], in
     if data < first and (_spans(rows[names], rows[data]) or role_of(rows[data][0]) == "label"):
         return [names, data], data + 1
     return [names], data_after(rows, names, numeric, first)
+
+
+def _is_like_the_rest(row: Row, below: list[Row]) -> bool:
+    """Whether each word of a row recurs below it, but for its digits: `A01,ill` above `A02,ill`."""
+    others = [other for other in below if other != row or len(row) == 1]
+    forms = {re.sub(r"\d+", "0", cell) for other in others for cell in other}
+    is_new = [re.sub(r"\d+", "0", cell) not in forms for cell in row]
+    return below[:1] == [row] or not any(is_new) or (not is_new[0] and row[0][-1:].isdigit())
 
 
 def data_after(rows: list[Row], names: int, numeric: set[int], first: int) -> int:

@@ -176,8 +176,18 @@ def _classes(parts: list[Part], words: list[Part], wanted: Wanted) -> list[Part]
     ]
     if first.is_folder:
         others = [part for part in others if part.may_be_subjects or _is_activity(part)]
+    number = next(part for part in parts if not part.is_folder)
+    leads = parts.index(first) == parts.index(number) + 1 and number.values[0].isdigit()
+    if leads and _is_crossed(number, first):
+        others.append(number)  # As the digit in 7_anna_2.
     known = [part for part in [first, *others] if _is_activity(part)]
     return known[:1] or [first, *others]
+
+
+def _is_crossed(one: Part, other: Part) -> bool:
+    """Whether each value of one goes several times with each of the other."""
+    pairs = len(set(zip(one.values, other.values, strict=True)))
+    return one.recurs and len(one.distinct) * len(other.distinct) == pairs <= len(one.values) / 2
 
 
 def _is_activity(part: Part) -> bool:
@@ -227,7 +237,11 @@ def _is_fixed(token: str) -> bool:
 
 def _word(tokens: list[str]) -> Part:
     """Words without the count in `anna1` or `walk_up_2_b`; but f1 and f2 keep theirs."""
-    for form, regex in (("{}_#*", r"(\D+?)_\d.*"), ("{}#", r"(\D+?)\d+")):
+    for form, regex in (
+        ("{}_#*", r"(\D+?)_\d.*"),
+        ("{}#", r"(\D+?)\d+"),
+        ("{}#*", r"([^\W\d_]+)\d\d.*"),
+    ):
         stems = [match[1] for token in tokens if (match := re.fullmatch(regex, token))]
         if len(stems) == len(tokens) and len(set(stems)) > 1 and max(map(len, stems)) > 1:
             return Part(stems, form)

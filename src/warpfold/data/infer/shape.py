@@ -8,6 +8,7 @@ import numpy as np
 from warpfold.data.build.reshape import is_list, list_in, names_below
 from warpfold.data.column_names import find_name, find_names, first_spelling
 from warpfold.data.errors import DataError
+from warpfold.data.formats.signals.variables import CONTAINERS
 from warpfold.data.formats.table import Table
 from warpfold.data.formats.tidy import empty_rows
 from warpfold.data.infer.contents import head, ticks
@@ -61,7 +62,11 @@ def infer_shape(table: Table, schema: Schema, like: Reading | None, keys: set[st
 def _of_an_array(table: Table, schema: Schema) -> Schema:
     assert table.series is not None
     channels, length = table.series.n_channels, table.series.lengths.max()
-    if table.source.endswith((".npz", ".npy")) and channels > max(32, 4 * length):
+    if (
+        table.source.endswith((".npz", ".npy", *CONTAINERS))
+        and table.units is None
+        and channels > max(32, 4 * length)
+    ):
         note = "The array was read as series, time, channels; --layout wide swaps the last two."
         table.notes += [] if schema.layout else [note]
         return schema.decide("its second axis is much the longer", layout="long")

@@ -1,19 +1,23 @@
 """From recordings to a `Dataset`: channels, one time step, gaps and windows."""
 
+import math
 import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from warpfold.data.dataset import Dataset
-from warpfold.data.errors import Question
+from warpfold.data.errors import DataError, Question
 from warpfold.data.gaps import Gaps
-from warpfold.data.prepare import matching
+from warpfold.data.prepare import events, matching
+from warpfold.data.prepare.classes import Classes, merged, merged_timeline, typed
 from warpfold.data.prepare.regrid import put_on_one_axis, put_on_one_step
-from warpfold.data.prepare.windows import cut
+from warpfold.data.prepare.windows import cut, cut_around
 from warpfold.data.reading import Reading
 from warpfold.data.recording import Recordings
-from warpfold.data.schema import POSITION, SECONDS, Schema, seconds_in
+from warpfold.data.schema import POSITION, SECONDS, TRAINED, Schema, seconds_in
+from warpfold.phrases import listing
 
 _MOST_CLASSES = 1000
 _UNNAMED = re.compile(r"(column|channel) \d+")
@@ -22,22 +26,24 @@ _UNNAMED = re.compile(r"(column|channel) \d+")
 def prepare(
     recordings: Recordings, schema: Schema, like: Reading | None, name: str, predicting: bool
 ) -> Dataset:
-    if schema.channels and (schema.channel_column or not recordings.has_chosen_channels):
-        matching.keep_channels(recordings, schema.channels)
-    if all(map(_UNNAMED.fullmatch, recordings.channels or ())):
-        recordings.channels = None
-    if schema.time_unit == POSITION and recordings.times is not None and not schema.time_step:
-        put_on_one_axis(recordings)
-    if like:
-        matching.match_channels(recordings, like, schema.is_given("channels"))
-        matching.match_axis(recordings, like, schema.resample)
-    schema = _on_one_step(recordings, schema, like)
+    _match(recordings, schema, like)
+    schema = _with_rate(recordings, schema, like)
+    unit = SECONDS.get(schema.time_unit or "")
+    _use_events(recordings, schema, unit or 1.0, like is None)
+    spans = _spans(recordings)
+    _on_one_step(recordings, schema, like)
     data = _filled(recordings, schema, like, name)
+    data.rate = float(f"{1 / (data.step * unit):.12g}") if data.step and unit else None
     whole = data.series
-    if schema.segment:
+    if schema.around:
+        data = _around_events(data, recordings, schema, spans, like is None, predicting)
+    elif schema.segment:
         length = _samples(schema, "segment", data.step)
-        step = _samples(schema, "step", data.step) or length
-        data = cut(data, recordings, length, step, predicting)
+        data = cut(
+            data, recordings, length, _samples(schema, "step", data.step) or length, predicting
+        )
+    if schema.classes and recordings.y is not None and data.y is not None:
+        data = _in_classes(data, data.y, schema.classes, like is None, predicting)
     if (
         like
         and schema.resample
@@ -45,15 +51,14 @@ def prepare(
     ):
         data.series, data.axis = series, None
         data.notes.append("Stretched series to the length of the training series.")
-    unit = SECONDS.get(schema.time_unit or "")
-    data.rate = 1 / (data.step * unit) if data.step and unit else None
     if data.axis is None and data.rate and data.series.equal_length:
         data.axis = np.arange(data.series.lengths[0]) / data.rate
-    data.schema = schema
+    data.schema, data.units = schema, recordings.units if any(recordings.units or ()) else None
     classes = None if data.y is None or data.y.dtype.kind == "f" else np.unique(data.y)
     data.reading = data.shape() | {
         "length": int(whole.lengths[0]) if whole.equal_length else 0,
         "features": recordings.features,
+        "units": data.units,
         "axis": None if recordings.axis is None else recordings.axis.tolist(),
         "falling": matching.falls(recordings.axis),
         "time_step": data.step,
@@ -63,9 +68,101 @@ def prepare(
     return data
 
 
+def _match(recordings: Recordings, schema: Schema, like: Reading | None) -> None:
+    if schema.channels and (schema.channel_column or not recordings.has_chosen_channels):
+        matching.keep_channels(recordings, schema.channels)
+    if all(map(_UNNAMED.fullmatch, recordings.channels or ())):
+        recordings.channels = None
+    if schema.time_unit == POSITION and recordings.times is not None and not schema.time_step:
+        put_on_one_axis(recordings)
+    if like:
+        matching.match_channels(recordings, like, schema.is_given("channels"))
+        matching.match_axis(recordings, like, schema.resample)
+
+
+def _with_rate(recordings: Recordings, schema: Schema, like: Reading | None) -> Schema:
+    if recordings.times is not None:
+        if schema.rate:
+            raise Question("--rate is for data with no times; leave it out", {"time": []})
+        return schema
+    if recordings.step is None:
+        schema = schema.decide(TRAINED, rate=like and like.schema.rate)
+        if schema.rate:
+            recordings.step, recordings.axis = 1 / schema.rate, None
+        elif schema.time_step and not like:
+            raise Question(
+                "there is no time column for --time-step; name one with --time, or give a --rate"
+            )
+    return schema.decide("a rate is in hertz", time_unit="s" if recordings.step else None)
+
+
+def _use_events(recordings: Recordings, schema: Schema, unit: float, is_training: bool) -> None:
+    """Windows `around` need events, and those of `segment` a label for each sample."""
+    events.from_the_start(recordings, unit)
+    if schema.around and recordings.timeline and not any(recordings.events or ()):
+        recordings.events = events.from_timeline(recordings, recordings.timeline, unit)
+    elif schema.segment and recordings.y is None and any(recordings.events or ()):
+        recordings.timeline = events.as_timeline(recordings, unit)
+    if schema.segment and schema.classes and recordings.timeline:
+        recordings.timeline = merged_timeline(recordings.timeline, schema.classes, is_training)
+
+
+def _spans(recordings: Recordings) -> np.ndarray | None:
+    if (times := recordings.times) is None:
+        return None
+    return times[recordings.series.offsets[1:] - 1] - times[recordings.series.offsets[:-1]]
+
+
+def _around_events(
+    data: Dataset,
+    recordings: Recordings,
+    schema: Schema,
+    spans: np.ndarray | None,
+    is_training: bool,
+    predicting: bool,
+) -> Dataset:
+    assert schema.around
+    if not any(recordings.events or ()):
+        raise DataError("--around needs events, and there are none; name them with --events")
+    if not (data.rate and data.step):
+        way = "--time-unit" if data.step else "--rate"
+        raise Question(f"--around needs to know the rate; give it with {way}")
+    found = events.listed(recordings, set().union(*(schema.classes or {}).values()))
+    if not predicting and data.y is None and found["label"].notna().any():
+        found = found[found["label"].notna()]
+    if schema.classes and data.y is None:
+        renamed, is_kept = merged(found["label"].to_numpy(), schema.classes, is_training)
+        # A detector's events have none of the classes, and all are to be predicted.
+        found = found.assign(label=renamed)[is_kept] if is_kept.any() else found.assign(label=None)
+    steps = np.full(len(data), 1 / data.rate)
+    if spans is not None:  # A clock may drift a little from the common step, and keep its samples.
+        drift = spans / data.step / np.maximum(data.series.lengths - 1, 1)
+        steps *= np.where(np.abs(drift - 1) * data.series.lengths > 1.5, drift, 1)
+    if bare := [
+        name for name, own in zip(data.ids, recordings.events or (), strict=True) if not own
+    ]:
+        data.notes.append(f"There are no events in {listing(bare)}.")
+    return cut_around(data, found, schema.around, steps)
+
+
+def _in_classes(
+    data: Dataset, y: np.ndarray, classes: Classes, is_training: bool, predicting: bool
+) -> Dataset:
+    renamed, is_kept = merged(y, classes, is_training)
+    if not (predicting or is_kept.all()):
+        if not is_kept.any():
+            raise DataError(f"nothing is labelled as one of --classes {listing(classes)}")
+        data.notes.append(f"Left out {(~is_kept).sum():,} series that are in none of --classes.")
+        data, renamed = data.take(is_kept), renamed[is_kept]
+    data.y = typed(renamed)
+    return data
+
+
 def _to_remember(schema: Schema, data: Dataset) -> dict[str, object]:
     """The decisions that hold for further files. A path is no part of a model."""
     kept = {k: v for k, v in schema.to_dict().items() if k not in ("labels", "resample")}
+    if schema.events and Path(schema.events).expanduser().is_file():
+        del kept["events"]
     overrides = schema.is_given("data_row") or (
         schema.is_given("header_row") and "data_row" in schema.reasons
     )
@@ -79,26 +176,19 @@ def _to_remember(schema: Schema, data: Dataset) -> dict[str, object]:
     return kept
 
 
-def _on_one_step(recordings: Recordings, schema: Schema, like: Reading | None) -> Schema:
-    series, trained = recordings.series, like.time_step if like else None
-    if recordings.times is None and schema.rate:
-        firsts = series.offsets[:-1].repeat(series.lengths)
-        recordings.times = (np.arange(len(firsts)) - firsts) / schema.rate
-        recordings.axis = None
-        schema = schema.decide("a rate is in hertz", time_unit="s")
-    elif schema.rate:
-        raise Question("--rate is for data with no times; leave it out", {"time": []})
-    if recordings.times is None:
-        if schema.time_step and not like:
-            raise Question(
-                "there is no time column for --time-step; name one with --time, or give a --rate"
-            )
-        return schema
+def _on_one_step(recordings: Recordings, schema: Schema, like: Reading | None) -> None:
+    trained = like.time_step if like else None
     if like and trained and schema.time_unit in SECONDS and like.schema.time_unit in SECONDS:
         trained *= SECONDS[like.schema.time_unit] / SECONDS[schema.time_unit]
-    window = partial(_samples, schema, "segment")
-    put_on_one_step(recordings, schema.time_step or trained, bool(schema.time_step), window)
-    return schema
+    wanted, series = schema.time_step or trained, recordings.series
+    if recordings.times is None:
+        if not (wanted and recordings.step) or math.isclose(wanted, recordings.step):
+            return
+        firsts = series.offsets[:-1].repeat(series.lengths)
+        recordings.times = (np.arange(len(firsts)) - firsts) * recordings.step
+    put_on_one_step(
+        recordings, wanted, bool(schema.time_step), partial(_samples, schema, "segment")
+    )
 
 
 def _samples(schema: Schema, option: str, step: float | None) -> int:

@@ -36,6 +36,7 @@ def keep_channels(recordings: Recordings, wanted: list[str] | tuple[str, ...]) -
         positions = [names.index(name) for name in found]
         recordings.series = Series.from_list([item[positions] for item in recordings.series])
         recordings.channels = found
+        recordings.units = recordings.units and [recordings.units[at] for at in positions]
 
 
 def match_channels(recordings: Recordings, like: Reading, are_chosen: bool) -> None:

@@ -8,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from warpfold.data.dataset import Dataset
 from warpfold.data.errors import DataError
+from warpfold.data.labels import numbered_if_repeated
+from warpfold.data.prepare.classes import typed
 from warpfold.data.recording import Recordings, Timeline
 from warpfold.data.series import Series
 from warpfold.phrases import counted, listing
@@ -21,32 +23,20 @@ def cut(data: Dataset, source: Recordings, length: int, step: int, predicting: b
     A recording that is too short is left out, except in prediction, where it is one window.
     """
     counts = np.maximum((data.series.lengths - length) // step + 1, int(predicting))
-    _check_size(data, counts, length)
+    if not counts.any():
+        raise DataError(
+            f"windows of {length:,} samples (--segment) are longer than every recording; "
+            f"the longest has {data.series.lengths.max():,}"
+        )
+    _check_size(data, int(counts.sum()), length, "use a larger --step")
     owner = np.repeat(np.arange(len(data)), counts)
     starts = (np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)) * step
     sizes = np.minimum(data.series.lengths, length)
-    offsets = np.concatenate([[0], np.cumsum(sizes[owner])])
-    values = np.empty(offsets[-1] * data.series.n_channels)
-    start = 0
-    for index in np.flatnonzero(counts).tolist():
-        view = sliding_window_view(data.series[index], sizes[index], axis=1)[:, ::step]
-        view = view.transpose(1, 0, 2)
-        values[start : start + view.size].reshape(view.shape)[:] = view
-        start += view.size
-
-    windows = copy.copy(data)
-    windows.series = Series(values, offsets, data.series.n_channels)
-    windows.recordings = data.ids[owner]
-    windows.attributes = data.attributes.iloc[owner].reset_index(drop=True)
-    origins = data.starts[owner] if data.step and data.starts is not None else 0
-    windows.starts = starts * (data.step or 1.0) + origins
-    windows.axis = None
-    firsts = (starts + _lead(data)[owner]).astype(str)
-    windows.ids = np.char.add(np.char.add(windows.recordings.astype(str), ":"), firsts)
-    windows.groups = windows.recordings if data.groups is None else data.groups[owner]
-    windows.y = None if data.y is None else data.y[owner]
+    windows = _windows(data, owner, starts, sizes)
+    firsts = starts + _lead(data)[owner]
+    _name(windows, firsts / data.rate if data.rate and source.units is not None else firsts)
     recordings = counted(len(set(data.ids)), "recording")
-    windows.notes = [*data.notes, f"Cut {recordings} into windows of {length:,}, every {step:,}."]
+    windows.notes.append(f"Cut {recordings} into windows of {length:,}, every {step:,}.")
     if len(short := np.unique(data.ids[sizes < length])):
         verb = "Kept whole" if predicting else "Left out"
         windows.notes.append(f"{verb} what is shorter than a window: {listing(short)}.")
@@ -57,22 +47,90 @@ def cut(data: Dataset, source: Recordings, length: int, step: int, predicting: b
     )
 
 
+def cut_around(
+    data: Dataset, events: pd.DataFrame, span: tuple[float, float], steps: np.ndarray
+) -> Dataset:
+    """A window for each event that leaves room for one. `steps` is each recording's, in seconds."""
+    assert data.rate
+    first, stop = (round(seconds * data.rate) for seconds in span)
+    if stop <= first:
+        raise DataError(f"--around {span[0]:g}:{span[1]:g} holds no sample at {data.rate:g} Hz")
+    owner = events["owner"].to_numpy()
+    starts = np.rint(events["onset"].to_numpy() / steps[owner]) + first
+    fits = (starts >= 0) & (starts + (stop - first) <= data.series.lengths[owner])
+    if not fits.any():
+        raise DataError(
+            f"no window of --around {span[0]:g}:{span[1]:g} lies within its recording; the events "
+            f"are at {events['onset'].min():g} to {events['onset'].max():g} s"
+        )
+    _check_size(data, int(fits.sum()), stop - first, "shorten --around, or keep fewer --classes")
+    events = events[fits].reset_index(drop=True)
+    windows = _windows(
+        data, owner[fits], starts[fits].astype(np.int64), np.full(len(data), stop - first)
+    )
+    _name(windows, events["onset"].to_numpy())
+    windows.axis = np.arange(first, stop) / data.rate
+    windows.attributes = windows.attributes.assign(**events[["gap_before", "gap_after"]])
+    if data.y is None and events["label"].notna().all():
+        windows.y = typed(events["label"].to_numpy(object))
+    recordings = counted(events["owner"].nunique(), "recording")
+    windows.notes.append(f"Cut a window around each of {len(events):,} events in {recordings}.")
+    if not fits.all():
+        windows.notes.append(
+            f"Left out {counted((~fits).sum(), 'event')} whose window leaves the recording."
+        )
+    return windows
+
+
+def _windows(data: Dataset, owner: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> Dataset:
+    """The stretches at `starts` of the series at `owner`, which rises; `sizes` is by series."""
+    channels = data.series.n_channels
+    offsets = np.concatenate([[0], np.cumsum(sizes[owner])])
+    values = np.empty(offsets[-1] * channels)
+    bounds = owner.searchsorted(np.arange(len(data) + 1))
+    for index in np.flatnonzero(np.diff(bounds)).tolist():
+        view = sliding_window_view(data.series[index], sizes[index], axis=1).transpose(1, 0, 2)
+        batch = 1 + 2**18 // (channels * sizes[index])  # So that no second copy is ever large.
+        for first in range(bounds[index], bounds[index + 1], batch):
+            last = min(first + batch, bounds[index + 1])
+            values[offsets[first] * channels : offsets[last] * channels] = view[
+                starts[first:last]
+            ].ravel()
+    windows = copy.copy(data)
+    windows.series, windows.axis = Series(values, offsets, channels), None
+    windows.recordings, windows.notes = data.ids[owner], list(data.notes)
+    windows.attributes = data.attributes.iloc[owner].reset_index(drop=True)
+    origins = data.starts[owner] if data.step and data.starts is not None else 0
+    windows.starts = starts * (data.step or 1.0) + origins
+    windows.groups = windows.recordings if data.groups is None else data.groups[owner]
+    windows.y = None if data.y is None else data.y[owner]
+    return windows
+
+
+def _name(windows: Dataset, places: np.ndarray) -> None:
+    """Ids such as `rec:300` for a sample, or `rec:12.5s` for a time."""
+    is_timed = places.dtype.kind == "f"
+    digits = max(3, int(np.log10(windows.rate or 1)) + 1)
+    ends = (
+        [f"{x:.{digits}f}".rstrip("0").rstrip(".") + "s" for x in places.tolist()]
+        if is_timed
+        else places.astype(str)
+    )
+    ids = np.char.add(np.char.add(np.asarray(windows.recordings).astype(str), ":"), ends)
+    windows.ids = numbered_if_repeated(ids) if is_timed else ids
+
+
 def _lead(data: Dataset) -> np.ndarray:
     """How many samples of the same recording come before each series, where pauses divide it."""
     lengths = pd.Series(data.series.lengths)
     return (lengths.groupby(data.ids).cumsum() - lengths).to_numpy()
 
 
-def _check_size(data: Dataset, counts: np.ndarray, length: int) -> None:
-    if not counts.any():
+def _check_size(data: Dataset, count: int, length: int, way_out: str) -> None:
+    if count * length * data.series.n_channels > MOST_VALUES:
         raise DataError(
-            f"windows of {length:,} samples (--segment) are longer than every recording; "
-            f"the longest has {data.series.lengths.max():,}"
-        )
-    if int(counts.sum()) * length * data.series.n_channels > MOST_VALUES:
-        raise DataError(
-            f"{counts.sum():,} windows of {length:,} samples would exceed the limit of "
-            f"{MOST_VALUES:,} values; use a larger --step"
+            f"{count:,} windows of {length:,} samples would exceed the limit of "
+            f"{MOST_VALUES:,} values; {way_out}"
         )
 
 

@@ -1,0 +1,150 @@
+"""Files of signals as one table: the same channels in each, at one rate and in one unit."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from fractions import Fraction
+
+import numpy as np
+
+from warpfold.data.column_names import find_names
+from warpfold.data.errors import DataError, Question
+from warpfold.data.formats.signals.file import Channel, SignalFile
+from warpfold.data.formats.table import Table
+from warpfold.data.reading import Reading
+from warpfold.data.schema import SECONDS, Schema
+from warpfold.data.series import Series
+from warpfold.phrases import listing, shown
+
+_PREFIXES = {"n": 1e-9, "u": 1e-6, "\u00b5": 1e-6, "\u03bc": 1e-6, "m": 1e-3, "": 1.0}
+_VOLTS = re.compile(f"([{''.join(_PREFIXES)}]?)[Vv]")
+
+
+def chosen_channels(file: SignalFile, wanted: Sequence[str]) -> dict[str, int]:
+    """The position of each wanted channel. A glob that fits only one becomes its name."""
+    names = [channel.name for channel in file.channels]
+    found: dict[str, int] = {}
+    for name in find_names(names, wanted):
+        fits = (
+            [name]
+            if name in names
+            else [own for own in names if fnmatchcase(own.casefold(), name.casefold())]
+        )
+        if not fits:
+            raise DataError(
+                f"{file.path} has no channel {shown(name)}, only {listing(names, 20)}; choose "
+                "others with --channels, or leave the file out with --exclude"
+            )
+        found |= {own if fits[1:] else name: names.index(own) for own in fits}
+    return found
+
+
+def stack_signals(
+    files: list[SignalFile], schema: Schema, like: Reading | None, source: str
+) -> Table:
+    """A row for each file."""
+    names, positions = _positions(files, schema.channels or ())
+    channels = [
+        [file.channels[at] for at in own] for file, own in zip(files, positions, strict=True)
+    ]
+    rate = _common_rate(channels, schema, like, source)
+    trained = dict(zip(like.channels or (), like.units or (), strict=False)) if like else {}
+    units = [trained.get(name, own.unit) for name, own in zip(names, channels[0], strict=True)]
+    items = []
+    for file, own, places in zip(files, channels, positions, strict=True):
+        rows = [
+            _converted(_resampled(values, channel.rate or schema.rate, rate), channel, unit, file)
+            for values, channel, unit in zip(file.read(places), own, units, strict=True)
+        ]
+        items.append(_aligned(rows, file))
+    shared = [name for name in files[0].attributes if all(name in f.attributes for f in files)]
+    columns = {name: np.array([file.attributes[name] for file in files], object) for name in shared}
+    table = Table(shared, columns, source, lambda row: str(files[row].path))
+    table.series, table.channels, table.units, table.rate = _joined(items), names, units, rate
+    table.starts = np.array([file.start for file in files])
+    table.events = [file.events for file in files]
+    if others := sorted({c.rate for own in channels for c in own if c.rate and c.rate != rate}):
+        rates = listing(map("{:g}".format, others), quoted=False)
+        table.notes.append(f"Resampled channels from {rates} Hz to {rate:g} Hz.")
+    return table
+
+
+def _positions(files: list[SignalFile], wanted: Sequence[str]) -> tuple[list[str], list[list[int]]]:
+    chosen = [chosen_channels(file, wanted) for file in files]
+    for file, own in zip(files, chosen, strict=True):
+        if own.keys() != chosen[0].keys():
+            raise DataError(
+                f"--channels gives {listing(own)} in {file.path}, but {listing(chosen[0])} in "
+                f"{files[0].path}; name those that all files have"
+            )
+    return [*chosen[0]], [[own[name] for name in chosen[0]] for own in chosen]
+
+
+def _common_rate(
+    channels: list[list[Channel]], schema: Schema, like: Reading | None, source: str
+) -> float | None:
+    """That of `time_step`, of training, or else of the fastest channel of most files."""
+    stated = [max(channel.rate or 0 for channel in own) for own in channels]
+    if schema.rate and any(rate and rate != schema.rate for rate in stated):
+        raise DataError(
+            f"{source} states its own rate, {max(stated):g} Hz; leave --rate out, or resample "
+            "with --time-step SECONDS"
+        )
+    if not (schema.rate or all(stated)):
+        if any(stated) or schema.time_step:
+            raise Question(f"{source}: not every file states its rate; give it with --rate HZ")
+        return None
+    if schema.time_step:
+        return 1 / schema.time_step
+    if like and like.time_step and like.schema.time_unit in SECONDS:
+        return float(f"{1 / (like.time_step * SECONDS[like.schema.time_unit]):.12g}")
+    return schema.rate or Counter(stated).most_common(1)[0][0]
+
+
+def _resampled(values: np.ndarray, rate: float | None, wanted: float | None) -> np.ndarray:
+    """Slower channels are interpolated; faster ones are filtered first, so that nothing aliases."""
+    if not rate or not wanted or math.isclose(rate, wanted) or not len(values):
+        return values
+    times = np.arange(max(1, round(len(values) * wanted / rate))) * (rate / wanted)
+    if wanted > rate or np.isnan(values).any():
+        return np.interp(times, np.arange(len(values)), values)
+    from scipy.signal import resample_poly
+
+    ratio = Fraction(wanted / rate).limit_denominator(max(1000, round(2 * rate / wanted)))
+    values = resample_poly(values.astype(float), ratio.numerator, ratio.denominator, padtype="line")
+    return np.interp(times * float(ratio), np.arange(len(values)), values)
+
+
+def _converted(values: np.ndarray, channel: Channel, unit: str, file: SignalFile) -> np.ndarray:
+    if channel.unit.casefold() == unit.casefold() or not (unit and channel.unit):
+        return values
+    ours, theirs = _VOLTS.fullmatch(channel.unit), _VOLTS.fullmatch(unit)
+    if not (ours and theirs):
+        raise DataError(
+            f"{file.path}: {shown(channel.name)} is in {shown(channel.unit)}, and elsewhere in "
+            f"{shown(unit)}; convert it, or choose others with --channels"
+        )
+    return values * (_PREFIXES[ours[1]] / _PREFIXES[theirs[1]])
+
+
+def _aligned(rows: list[np.ndarray], file: SignalFile) -> list[np.ndarray]:
+    shortest, longest = min(map(len, rows)), max(map(len, rows))
+    if not shortest:
+        raise DataError(f"{file.path} holds no samples; leave it out with --exclude")
+    if longest > shortest + 1 + shortest // 100:
+        raise DataError(
+            f"{file.path}: its channels have {shortest:,} to {longest:,} samples at one rate; "
+            "choose those that belong together with --channels"
+        )
+    if any(not math.isfinite(row.sum()) and np.isinf(row).any() for row in rows):
+        raise DataError(f"{file.path} holds infinite values; replace them with NaN")
+    return [row[:shortest] for row in rows]
+
+
+def _joined(items: list[list[np.ndarray]]) -> Series:
+    offsets = np.cumsum([0, *(len(rows[0]) for rows in items)])
+    return Series(
+        np.concatenate([row for rows in items for row in rows], dtype=float), offsets, len(items[0])
+    )

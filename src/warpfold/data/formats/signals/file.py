@@ -1,0 +1,36 @@
+"""One recording as its file describes it. Samples are decoded only for the channels in use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from warpfold.data.recording import Events
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    length: int
+    rate: float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class SignalFile:
+    """`read` gives the physical values of the channels at some positions."""
+
+    path: Path
+    channels: list[Channel]
+    read: Callable[[list[int]], list[np.ndarray]]
+    start: float = 0.0  # Seconds since 1970, or 0 if the file does not say.
+    events: Events | None = None
+    attributes: dict[str, Any] = field(default_factory=dict)
+
+
+def since_1970(moment: datetime) -> float:
+    """Recorders state no time zone, so none is applied."""
+    return moment.replace(tzinfo=UTC).timestamp()

@@ -1,0 +1,42 @@
+"""Keeping some labels only, and merging them into classes."""
+
+import numpy as np
+
+from warpfold.data.errors import DataError
+from warpfold.data.labels import as_labels
+from warpfold.data.recording import Timeline
+from warpfold.phrases import listing, shown
+
+Classes = dict[str, list[str]]
+
+
+def merged(
+    labels: np.ndarray, classes: Classes, is_training: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each label's class, or itself if it has none, and whether it has one."""
+    distinct, codes = np.unique(labels.astype(str), return_inverse=True)
+    members = {member: name for name, own in classes.items() for member in own}
+    # Letter case counts only where it tells labels apart, as it does the beats A and a.
+    loose = {m.casefold(): name for m, name in members.items() if m not in distinct and len(m) > 2}
+    names = [members.get(label) or loose.get(label.casefold()) for label in distinct.tolist()]
+    if is_training and (absent := [name for name in classes if name not in names]):
+        raise DataError(
+            f"--classes: nothing is labelled {listing(classes[absent[0]])} for class "
+            f"{shown(absent[0])}; the labels are {listing(distinct, 30)}"
+        )
+    is_kept = np.array([name is not None for name in names], bool)
+    renamed = np.array(
+        [name or label for name, label in zip(names, distinct.tolist(), strict=True)], object
+    )
+    return renamed[codes], is_kept[codes]
+
+
+def merged_timeline(timeline: Timeline, classes: Classes, is_training: bool) -> Timeline:
+    renamed, is_kept = merged(timeline.labels, classes, is_training)
+    codes = np.full(len(renamed) + 1, -1, np.int32)
+    labels, codes[:-1][is_kept] = np.unique(typed(renamed[is_kept]), return_inverse=True)
+    return Timeline(codes[timeline.codes], labels if len(labels) else renamed.astype(str))
+
+
+def typed(texts: np.ndarray) -> np.ndarray:
+    return as_labels(texts, merge=False)[0] if len(texts) else texts.astype(str)

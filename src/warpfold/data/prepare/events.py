@@ -1,0 +1,97 @@
+"""Events: their times within a recording, the labels they give to samples, and their gaps."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from warpfold.data.errors import DataError
+from warpfold.data.labels import as_labels
+from warpfold.data.recording import Events, Recordings, Timeline
+
+
+def elapsed(recordings: Recordings, index: int, unit: float) -> np.ndarray:
+    """The time of each sample of a series since its first, where `unit` is the seconds in one."""
+    start, stop = recordings.series.offsets[index : index + 2]
+    if recordings.times is None:
+        return np.arange(stop - start) * ((recordings.step or 1) * unit)
+    return (recordings.times[start:stop] - recordings.times[start]) * unit
+
+
+def from_the_start(recordings: Recordings, unit: float) -> None:
+    """Count all events' times in seconds from the first sample of their recording."""
+    for index, events in enumerate(recordings.events or ()):
+        if events is None or not len(events.onsets):
+            continue
+        start = 0 if recordings.starts is None else recordings.starts[index] * unit
+        onsets, durations = events.onsets, events.durations
+        if events.in_samples:
+            times = elapsed(recordings, index, unit)
+            bounds = np.interp(
+                [onsets, onsets + durations], np.arange(len(times)), times, -np.inf, np.inf
+            )
+            onsets, durations = bounds[0], np.where(durations > 0, bounds[1] - bounds[0], 0)
+        elif events.is_dated or (recordings.units is None and 0 < start <= onsets.min()):
+            onsets = onsets - start  # They are on the recording's own clock.
+        assert recordings.events
+        recordings.events[index] = replace(events, onsets=onsets, durations=durations)
+
+
+def as_timeline(recordings: Recordings, unit: float) -> Timeline:
+    """Label each sample by the interval it lies in, or else by the last event before it."""
+    found = {
+        n: own.take(pd.notna(own.labels)) for n, own in enumerate(recordings.events or ()) if own
+    }
+    has_intervals = any((own.durations > 0).any() for own in found.values())
+    found = {n: own.take(own.durations > 0) if has_intervals else own for n, own in found.items()}
+    texts = np.concatenate([own.labels for own in found.values()])
+    if not len(texts):
+        raise DataError("the events have no labels; add a column `label` to their table")
+    labels, numbers = np.unique(as_labels(texts, merge=False)[0], return_inverse=True)
+    codes, remaining = np.full(recordings.series.offsets[-1], -1, np.int32), iter(numbers)
+    for index, events in found.items():
+        ends = (
+            events.onsets + events.durations
+            if has_intervals
+            else np.append(events.onsets[1:], np.inf)[: len(events.onsets)]
+        )
+        bounds = elapsed(recordings, index, unit).searchsorted(
+            np.array([events.onsets, ends]) - 1e-9
+        )
+        for start, stop in (bounds + recordings.series.offsets[index]).T:
+            codes[start:stop] = next(remaining)
+    return Timeline(codes, labels)
+
+
+def from_timeline(recordings: Recordings, timeline: Timeline, unit: float) -> list[Events | None]:
+    """An event wherever a column of markers changes to anything but 0 or a blank."""
+    events: list[Events | None] = []
+    for index, codes in enumerate(np.split(timeline.codes, recordings.series.offsets[1:-1])):
+        labels = timeline.labels[codes].astype(str).astype(object)
+        onsets = np.flatnonzero((np.diff(codes, prepend=-1) != 0) & (codes >= 0) & (labels != "0"))
+        events.append(
+            Events(elapsed(recordings, index, unit)[onsets], np.zeros(len(onsets)), labels[onsets])
+        )
+    return events
+
+
+def listed(recordings: Recordings, named: set[str]) -> pd.DataFrame:
+    """All events, with their recording's position and their gaps. Remarks count only if `named`."""
+    frames = []
+    for index, events in enumerate(recordings.events or ()):
+        if events is not None:
+            frame = pd.DataFrame({"owner": index, "onset": events.onsets, "label": events.labels})
+            is_main = np.ones(len(frame), bool) if events.is_main is None else events.is_main
+            times = np.unique(events.onsets[is_main & np.isfinite(events.onsets)])
+            frame = frame[is_main | frame["label"].isin(named)]
+            padded = np.concatenate([[np.nan], times, [np.nan]])
+            before = frame["onset"] - padded[times.searchsorted(frame["onset"])]
+            after = padded[times.searchsorted(frame["onset"], "right") + 1] - frame["onset"]
+            # The first and the last event have one neighbour, which stands in for the other.
+            frames.append(
+                frame.assign(
+                    gap_before=before.fillna(after).fillna(0),
+                    gap_after=after.fillna(before).fillna(0),
+                )
+            )
+    return pd.concat(frames, ignore_index=True)
