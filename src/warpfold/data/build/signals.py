@@ -25,11 +25,12 @@ _VOLTS = re.compile(f"([{''.join(_PREFIXES)}]?)[Vv]")
 def chosen_channels(file: SignalFile, wanted: Sequence[str]) -> dict[str, int]:
     """The position of each wanted channel. A glob that fits only one becomes its name."""
     names = [channel.name for channel in file.channels]
+    places = {name: at for at, name in enumerate(names)}
     found: dict[str, int] = {}
     for name in find_names(names, wanted):
         fits = (
             [name]
-            if name in names
+            if name in places
             else [own for own in names if fnmatchcase(own.casefold(), name.casefold())]
         )
         if not fits:
@@ -37,7 +38,7 @@ def chosen_channels(file: SignalFile, wanted: Sequence[str]) -> dict[str, int]:
                 f"{file.path} has no channel {shown(name)}, only {listing(names, 20)}; choose "
                 "others with --channels, or leave the file out with --exclude"
             )
-        found |= {own if fits[1:] else name: names.index(own) for own in fits}
+        found |= {own if fits[1:] else name: places[own] for own in fits}
     return found
 
 

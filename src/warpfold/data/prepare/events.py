@@ -27,10 +27,11 @@ def from_the_start(recordings: Recordings, unit: float) -> None:
         onsets, durations = events.onsets, events.durations
         if events.in_samples:
             times = elapsed(recordings, index, unit)
-            bounds = np.interp(
-                [onsets, onsets + durations], np.arange(len(times)), times, -np.inf, np.inf
-            )
-            onsets, durations = bounds[0], np.where(durations > 0, bounds[1] - bounds[0], 0)
+            step = times[-1] / max(1, len(times) - 1)
+            bounds = np.array([onsets, onsets + durations])
+            inside = bounds.clip(0, len(times) - 1)
+            bounds = np.interp(inside, np.arange(len(times)), times) + (bounds - inside) * step
+            onsets, durations = bounds[0], bounds[1] - bounds[0]
         elif events.is_dated or (recordings.units is None and 0 < start <= onsets.min()):
             onsets = onsets - start  # They are on the recording's own clock.
         assert recordings.events
