@@ -55,6 +55,12 @@ def test_a_corrected_schema_serves_any_command(cli, path, monkeypatch):
     assert "would replace" in cli("inspect", path, "--write-schema", path, "--force").err
 
 
+def test_a_stray_value_is_named(cli, path):
+    rows = [f"{n // 20},{n % 7 / 3},{-9999 if n == 45 else n % 5 / 2}" for n in range(80)]
+    path.write_text("\n".join(["id,left,right", *rows]))
+    assert "  -9999 in right (1 in all, first in series 2)\n" in cli("inspect", path).out
+
+
 def test_text_has_no_control_codes(cli, path):
     result = cli("inspect", path, "--label", "kind")
     assert "3 to 5, median 5" in result.out

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SHOWN = 12
 _SAMPLES = 5
 _SPARK = 32
+_STRAY = "{value:g} in {channel} ({count:,} in all, first in series {first})"
 
 
 @reading_options
@@ -68,6 +69,7 @@ def _facts(facts: dict[str, Any]) -> Iterator[str]:
         "Rate": rate and f"{rate:.6g} Hz",
         "Axis": axis and f"{axis[0]:g} to {axis[1]:g}",
         "Values": _range(facts["values"]),
+        "Stray": "; ".join(map(_STRAY.format_map, facts["strays"][:_SHOWN])) or None,
         "Classes": None if facts["targets"] else _counted(facts["classes"]) or "no labels",
         "Targets": facts["targets"] and _range(facts["targets"]),
         "Groups": _counted(facts["groups"]) or "none",

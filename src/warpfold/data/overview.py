@@ -1,5 +1,6 @@
 """How a data set was read, in plain facts."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from warpfold.data.dataset import Dataset
 from warpfold.data.duplicates import copies
 from warpfold.phrases import counted, listing
+
+STRAY = 5  # A value is stray if it lies this many times the others' range away from them.
 
 
 def overview(data: Dataset) -> dict[str, Any]:
@@ -28,6 +31,7 @@ def overview(data: Dataset) -> dict[str, Any]:
         "rate": data.rate,
         "axis": None if data.axis is None else data.axis[[0, -1]].tolist(),
         "values": _spread(series.values),
+        "strays": list(_strays(data)),
         "classes": None if is_target else _counts(data.y),
         "targets": _spread(data.y) if is_target else None,
         "groups": _counts(data.groups),
@@ -59,6 +63,26 @@ def in_a_line(data: Dataset) -> str:
     if data.groups is not None:
         facts.append(counted(len(set(data.groups.tolist())), "group"))
     return ", ".join(facts)
+
+
+def _strays(data: Dataset) -> Iterator[dict[str, Any]]:
+    """Each channel's extreme values that lie far from all others, as a code such as -9999 does."""
+    series = data.series
+    owners = np.repeat(np.arange(len(series)), series.lengths)
+    for channel in range(series.n_channels):
+        values = np.concatenate([item[channel] for item in series])
+        for extreme in np.unique([values.min(), values.max()]):
+            is_extreme = values == extreme
+            rest = values[~is_extreme]
+            if len(rest) > 20 and 0 < STRAY * np.ptp(rest) < np.abs(rest - extreme).min():
+                name = data.channels[channel] if data.channels else f"channel {channel + 1}"
+                first = data.ids[owners[is_extreme.argmax()]].item()
+                yield {
+                    "value": extreme.item(),
+                    "channel": name,
+                    "count": int(is_extreme.sum()),
+                    "first": first,
+                }
 
 
 def _spread(values: Any) -> dict[str, float]:
