@@ -98,3 +98,24 @@ def test_a_rate_gives_seconds():
     assert_allclose(data.starts[:2], [0, 0.24])
     with pytest.raises(DataError, match="--rate"):
         wf.load(recordings(100, 1).drop(columns="time (s)"), segment="0.5s")
+
+
+def test_a_file_without_names_keeps_the_positions_of_training(write):
+    grid = pd.DataFrame(np.c_[np.arange(8) // 2, np.arange(8) % 2, (X * 100).round()])
+    path = write(grid.to_csv(header=False, index=False))
+    train = wf.load(path, label=2, group=1)
+    assert wf.load(path, like=train.reading, labelled=False).digest() == train.digest()
+    turned = write(pd.DataFrame(X.T).to_csv(header=False, index=False))
+    train = wf.load(turned, layout="columns", labelled=False)
+    assert_array_equal(wf.load(turned, like=train.reading, labelled=False).X, X)
+
+
+def test_new_files_need_only_the_channels_of_training(write, tmp_path):
+    for n, y in enumerate(Y):
+        frame = pd.DataFrame({"left": X[n], "right": -X[n], f"spare{n % 2}": X[n] ** 2})
+        write(frame.to_csv(index=False), f"{y}/{n}.csv")
+    train = wf.load(tmp_path, channels="left,right")
+    write("number,score\n" + "1,2.5\n" * 50, "a/summary.csv")
+    new = wf.load(tmp_path, like=train.reading, labelled=False)
+    assert new.digest() == train.digest()
+    assert "a/summary.csv" in new.notes[0]

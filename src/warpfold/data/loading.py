@@ -105,6 +105,8 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
         raise
     if needs_labels and data.y is None:
         raise DataError(f"{table.source} has no labels, which are needed to train or score a model")
+    if schema.layout == "wide" and table.series is None and not table.has_header:
+        data.reading["n_columns"] = len(table.names) - len(table.described)
     is_nominal = schema.label and schema.label[0] in (table.nominal or ())
     data.task = "classification" if is_nominal else table.task
     data.columns, data.is_labelled_by_row = parts, table.is_joined_by_row

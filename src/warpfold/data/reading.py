@@ -23,6 +23,7 @@ class Reading:
     axis: Any = None  # The numbers in a wide header; see `Recordings`.
     falling: bool | None = None  # Whether those fall, if they do more than count.
     time_step: float | None = None
+    n_columns: int = 0  # Of a wide table without names.
     classes: list[Any] | None = None
     schema: Schema = field(default_factory=Schema)
 
@@ -31,7 +32,13 @@ class Reading:
         """Check a dict, which may come from a file."""
         try:
             found = replace(cls(**reading), schema=Schema.given(**reading.get("schema", {})))
-            numbers = [found.n_channels, found.length, found.time_step or 0, *(found.lengths or ())]
+            numbers = [
+                found.n_channels,
+                found.n_columns,
+                found.length,
+                found.time_step or 0,
+                *(found.lengths or ()),
+            ]
             names = [*(found.channels or ()), *(found.features or ()), *(found.units or ())]
             lists = [found.channels, found.features, found.classes, found.axis, found.lengths]
             if (

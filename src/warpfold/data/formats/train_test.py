@@ -62,8 +62,8 @@ def train_and_test(path: Path) -> list[Path]:
     """The training and test parts that a folder holds; for anything else, the path alone."""
     if not path.is_dir():
         return [path]
-    names = [entry.name.lower() for entry in path.iterdir()]
-    if len(names) > 20 and not any("train" in name for name in names):
+    listed = [entry.name.lower() for entry in path.iterdir()]
+    if len(listed) > 20 and not any("train" in name for name in listed):  # Then none is opened.
         return [path]
     entries = _entries(path)
     trains = [entry for entry in entries if _half(entry) == "train"]

@@ -113,31 +113,18 @@ class Columns:
 def with_given(table: Table, schema: Schema, like: Reading | None, labelled: bool) -> Columns:
     """Spell out the columns that options name, and add the roles that the training data had."""
     columns = Columns(table, schema, like, labelled)
-    by_position = _means_positions(table, schema) if table.has_header else False
+    by_position = table.has_header and _means_positions(table, schema)
     for role in (*ROLES, "ignore"):
-        wanted = [
-            f"column {n}" if by_position and n.isdecimal() else n
-            for n in getattr(schema, role) or ()
-        ]
+        wanted = getattr(schema, role) or ()
+        wanted = [f"column {n}" if by_position and n.isdecimal() else n for n in wanted]
         if role == "label" and like and not labelled:  # New data may lack it.
             found = [name for name in find_names(table.names, wanted) if name in table]
         else:
             found = table.find(wanted)
         if wanted:
             columns.schema = replace(columns.schema, **{role: tuple(found)})  # type: ignore[arg-type]
-        # Positions shift when a file without names has no label column.
-        known = (
-            getattr(like.schema, role)
-            if like and (labelled or not columns.is_nameless or like.schema.layout == "long")
-            else None
-        )
-        found = [
-            name
-            for each in known or ()
-            if (name := find_name(table.names, each, each.startswith("column ")))
-        ]
-        if known is not None and (role == "ignore" or len(found) == len(known)):
-            columns.decide(TRAINED, **{role: found})
+    if like:
+        _as_in_training(columns, like)
     for one, other in combinations(("label", "group", "time", "channel_column"), 2):
         if both := set(getattr(columns.schema, one) or ()) & set(
             getattr(columns.schema, other) or ()
@@ -145,6 +132,21 @@ def with_given(table: Table, schema: Schema, like: Reading | None, labelled: boo
             flags = f"--{one} and --{other.replace('_', '-')}"
             raise DataError(f"{table.source}: column {shown(min(both))} cannot be both {flags}")
     return columns
+
+
+def _as_in_training(columns: Columns, like: Reading) -> None:
+    table = columns.table
+    is_alike = not table.has_header and len(table.names) - len(table.described) == like.n_columns
+    # Positions shift when a wide file without names has no label column.
+    if columns.is_nameless and not (columns.labelled or is_alike or like.schema.layout == "long"):
+        return
+    for role in (*ROLES, "ignore"):
+        known = getattr(like.schema, role)
+        found = [find_name(table.names, name, name.startswith("column ")) for name in known or ()]
+        if known is not None and (role == "ignore" or all(found)):
+            columns.decide(TRAINED, **{role: [name for name in found if name]})
+    if is_alike and not columns.schema.is_given("label"):
+        columns.decide(TRAINED, layout="wide", samples=like.schema.samples)
 
 
 def _means_positions(table: Table, schema: Schema) -> bool:

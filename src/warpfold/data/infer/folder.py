@@ -60,6 +60,7 @@ def open_folder(folder: Path, schema: Schema, like: Reading | None) -> tuple[Tab
         sources: list[Source] = [(path, None) for path in used[: len(table)]]
     else:
         batches = read_batches(files, schema, trained, all_needed=bool(rows))
+        batches = batches if rows else _with_channels(batches, like) or batches
         table, sources, owner = _stacked(batches, files, str(folder))
         used = [path for path, _ in sources]
     read = parts.union(used, [Path(schema.events or "")])
@@ -70,7 +71,12 @@ def open_folder(folder: Path, schema: Schema, like: Reading | None) -> tuple[Tab
         table = table.beside(listed.table, np.array([rows[path] for path, _ in sources])[owner])
         table.file_column, table.is_listed = listed.table.names[0], True
     names = [paths[p][: -len(p.name)] + stem_of(p) + f"/{own}" * bool(own) for p, own in sources]
+    given = schema
     table, schema = _named(table, batches, names, owner, schema, like)
+    if len(sources) < len(files):  # Its own header is what sets a file of notes apart.
+        schema = replace(
+            schema, header=given.header, header_row=given.header_row, data_row=given.data_row
+        )
     if batches and _are_parts(table, files, schema):
         table = replace(table.without([FILE]), file_column=None)
     return table, schema
@@ -94,6 +100,12 @@ def _is_excluded(name: str, globs: tuple[str, ...]) -> bool:
     parts = name.split("/") if globs else []
     spans = ("/".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1))
     return any(fnmatch(span, glob.rstrip("/")) for span in spans for glob in globs)
+
+
+def _with_channels(batches: list[Batch], like: Reading | None) -> list[Batch]:
+    """Those that have any channel of the training data. One that lacks some is refused later."""
+    known = set(map(key, (like and like.channels) or ()))
+    return [batch for batch in batches if known & batch.columns]
 
 
 def _stacked(
@@ -135,7 +147,7 @@ def _named(
         schema.pattern, names, table.source, lambda row: f"{table.source}: {names[row]}"
     )
     sensors = fields["channel"].tolist() if "channel" in fields else None
-    if differ and not (sensors or schema.channels):
+    if differ and not (sensors or schema.channels or _with_channels(batches, like) == batches):
         _check_columns(batches)
     table = table.beside(fields, owner)
     if sensors or not table.is_listed:

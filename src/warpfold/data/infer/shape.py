@@ -15,7 +15,7 @@ from warpfold.data.infer.contents import head, ticks
 from warpfold.data.infer.names import is_sensor, is_spectral, role_of
 from warpfold.data.infer.paths import Wanted, infer_pattern
 from warpfold.data.reading import Reading
-from warpfold.data.schema import Schema
+from warpfold.data.schema import TRAINED, Schema
 from warpfold.phrases import shown
 
 
@@ -29,6 +29,9 @@ def infer_shape(table: Table, schema: Schema, like: Reading | None, keys: set[st
         return _of_lists(table, lists, schema)
     if _has_blocks(table, own):
         schema = schema.decide("each label stands alone above its rows", layout="blocks")
+    if like and like.schema.layout == "columns" and not table.has_header:
+        fits = table.file_column or len(table) == like.length
+        schema = schema.decide(TRAINED, layout="columns" if fits and len(own) > 1 else None)
     if names_below(table):
         schema = schema.decide("the last row names the columns", layout="columns")
     if schema.layout not in (None, "columns") or (table.described and not schema.layout):
