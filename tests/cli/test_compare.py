@@ -93,7 +93,22 @@ def test_bad_input_gets_one_message_and_leaves_nothing(
         files[0].write_text("\n".join(map("\t".join, rows)))
     done = cli("compare", files[0], *arguments, "--out", tmp_path / "out")
     assert (done.status, done.out) == (2, "") and not (tmp_path / "out").exists()
-    assert len(done.err.splitlines()) == 1 and cause in done.err
+    [message] = [line for line in done.err.splitlines() if not line.startswith("Read ")]
+    assert cause in message
+
+
+def test_it_opens_with_what_it_read_and_takes_labels_for_each_side(cli, tmp_path):
+    for name, n in (("train", 12), ("test", 6)):
+        data = wf.data.generate(n, 16, n_classes=2, seed=n)
+        np.savetxt(tmp_path / f"{name}.csv", data.X, delimiter=",")
+        pd.DataFrame({"kind": data.y}).to_csv(tmp_path / f"{name}_y.csv", index=False)
+    arguments = [tmp_path / "train.csv", "--labels", tmp_path / "train_y.csv", "--test"]
+    arguments += [tmp_path / "test.csv", "--test-labels", tmp_path / "test_y.csv"]
+    done = cli("compare", *arguments, "--models", "euclidean", "--out", tmp_path / "out")
+    assert done.err.startswith("Read 12 series (1 channel, 16 samples), 2 classes (")
+    assert done.err.splitlines()[0].endswith("; testing on 6 more.")
+    said = pd.read_csv(tmp_path / "out" / "predictions.csv").query("model == 'euclidean'")
+    assert said["truth"].tolist() == data.y.tolist()
 
 
 def test_ctrl_c_saves_the_finished_models(files, cli, tmp_path, monkeypatch, plain_report):

@@ -144,9 +144,21 @@ def test_mistakes_get_one_message_and_write_nothing(cli, files, tmp_path, line, 
     cli("fit", "train.csv", "--model", "majority", "--out", "m.wf")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = cli(*line.split())
-    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
-    assert message in result.err
+    [said] = [line for line in result.err.splitlines() if not line.startswith("Read ")]
+    assert (result.status, result.out) == (2, "") and message in said
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_truth_follows_a_label_that_changes_within_a_recording(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    state = np.tile(np.repeat(["rest", "move"], 20), 4)
+    level = (state == "move") + np.random.default_rng(0).normal(0, 0.1, len(state))
+    pd.DataFrame({"time": np.arange(160), "level": level, "label": state}).to_csv(
+        "log.csv", index=False
+    )
+    cli("fit", "log.csv", "--segment", 10, "--model", "euclidean", "--out", "m.wf")
+    table = pd.read_csv(io.StringIO(cli("predict", "m.wf", "log.csv", "--truth").out))
+    assert table["truth"].tolist() == table["prediction"].tolist() == state[::10].tolist()
 
 
 def test_a_written_table_is_what_its_extension_says(cli, files, tmp_path):

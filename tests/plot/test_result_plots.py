@@ -47,7 +47,8 @@ def test_ranking_draws_each_interval_and_the_baseline(two, ax):
     assert ax.lines[-1].get_xdata() == [0.5, 0.5]
 
 
-def test_roc_is_scikit_learns_curve_with_a_dot_at_the_predictions(two, ax):
+def test_roc_is_scikit_learns_curve_with_a_dot_at_the_predictions(ax):
+    two = records.comparison()
     plot.roc(two.summary, ["second"], ax=ax)
     rows, positive = rows_of(two, "second"), two.summary.positive
     truth, called = rows["truth"] == positive, rows["prediction"] == positive
@@ -56,6 +57,34 @@ def test_roc_is_scikit_learns_curve_with_a_dot_at_the_predictions(two, ax):
     assert curve == pytest.approx(np.column_stack([x, y]))
     assert dot[0] == pytest.approx([called[~truth].mean(), called[truth].mean()])
     assert ring[0, 1] - ring[0, 0] == pytest.approx((y - x).max())
+
+
+def test_under_cross_validation_the_roc_curve_has_the_area_in_its_legend(ax):
+    frame = records.predictions(data.generate(80, 8), ["a"], n_folds=5).query("model == 'a'")
+    frame = frame.drop(columns="score_plateau").assign(score_rise=frame.score_rise + frame.fold)
+    summary = summarize(frame)
+    plot.roc(summary, ax=ax)
+    (x, y), area = drawn(ax.lines[1]).T, summary.table.auc.item()
+    assert np.trapezoid(y, x) == pytest.approx(area) and summary.roc("a").auc.value < area - 0.15
+    assert ax.get_legend().get_texts()[0].get_text() == f"a ({area:.3f})"
+
+
+def test_clinical_plots_draw_the_tables_of_the_summary(ax):
+    frame = records.predictions(data.generate(90, 8), ["a"])
+    summary = summarize(frame.assign(group=frame["id"] // 9))
+    for draw, line, table in (
+        (plot.calibration, 2, summary.calibration("a")[["predicted", "observed"]]),
+        (plot.decision_curve, 1, summary.decision_curve("a")[["threshold", "net_benefit"]]),
+        (
+            plot.by_group,
+            0,
+            summary.by_group.query("model == 'a'")[["n", "value"]].sort_values("value"),
+        ),
+    ):
+        ax.clear()
+        assert drawn(draw(summary, ax=ax).lines[line]) == pytest.approx(table.to_numpy())
+    with pytest.raises(ValueError, match="needs probabilities"):
+        plot.calibration(summarize(frame.drop(columns=["score_rise", "score_plateau"])), ax=ax)
 
 
 def test_precision_recall_encloses_the_average_precision(two, ax):

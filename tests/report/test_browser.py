@@ -83,7 +83,7 @@ def test_compare_shows_the_figures_of_results_csv_and_labels_as_text(browser, cl
             for model, *cells in rows:
                 for title, cell in zip(header[1:], cells, strict=True):
                     shown[model, title.lower().removesuffix(" score").replace(" ", "_")] = cell
-        assert len(shown) == 3 * 11
+        assert len(shown) == 3 * 12
         for (model, name), cell in shown.items():
             expected = results.loc[model, [name, f"{name}_low", f"{name}_high"]].dropna()
             assert numbers_in(cell) == pytest.approx(list(expected), abs=5.1e-4), (model, name)

@@ -56,8 +56,8 @@ def page(record):
 
 def test_sections_come_in_order(page):
     assert headings(page) == [
-        *("All figures", "The series", "Contingency tables", "Scores", "Stability and tuning"),
-        *("Differences", "Agreement and time", "Hardest cases", "Methods"),
+        *("All figures", "The series", "Contingency tables", "Scores", "Acting on predictions"),
+        *("Stability and tuning", "Differences", "Agreement and time", "Hardest cases", "Methods"),
     ]
 
 
@@ -140,7 +140,13 @@ def test_markers_without_predictions_get_curves_but_no_tables():
 def test_predictions_without_scores_or_ids_get_tables_but_no_curves():
     frame = pd.DataFrame({"model": "a", "truth": [1, 1, 2, 2], "prediction": [1, 1, 1, 2]})
     page = render(scored(frame))
-    assert headings(page) == ["All figures", "Contingency tables", "Hardest cases", "Methods"]
+    assert headings(page) == [
+        "All figures",
+        "Contingency tables",
+        "Acting on predictions",
+        "Hardest cases",
+        "Methods",
+    ]
     assert "Id True Taken for Wrong 3 2 1 100%" in text_of(page)
 
 
@@ -211,3 +217,21 @@ def test_a_study_too_small_to_test_lists_its_figures(n_datasets, models):
         "Each data set",
         "Methods",
     ]
+
+
+def test_tied_models_get_operating_points_with_intervals_and_each_subject_a_row():
+    frame = records.predictions(data.generate(60, 8), ["first", "second"])
+    frame = frame.assign(
+        group=[f"<p{number // 5}>" for number in frame["id"]], by_site=frame["id"] % 3
+    )
+    summary = summarize(frame, by=["site"], prevalence=0.02)
+    said = text_of(render(replace(scored(frame), summary=summary)))
+    assert (
+        summary.possibly_best == ["first", "second"] and "score is at least the threshold" in said
+    )
+    for model in summary.possibly_best:
+        assert re.search(
+            rf"{model}: operating points.*?Youden's [\d.]+ [\d.]+ [\d.]+ to [\d.]+", said
+        )
+    assert all(f"<p{number}> 5 " in said for number in range(12))
+    assert "By site" in said and "prevalence of 0.02" in said

@@ -86,7 +86,7 @@ def test_results_of_format_version_1_open():
     [
         (lambda text: text[:200], "is not a results.json"),
         (lambda text: "[]", "that warpfold wrote"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "upgrade"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "upgrade"),
         (lambda text: text.replace('"settings"', '"other"'), "damaged"),
     ],
 )
@@ -159,3 +159,34 @@ def test_the_windows_of_a_recording_are_averaged_for_regression():
     result = wf.compare("euclidean", wf.load(frame, segment=10), cv=3)
     means = result.predictions.groupby(["model", "recording"], sort=False)["prediction"].mean()
     np.testing.assert_allclose(result.tables()["predictions_by_recording.csv"]["prediction"], means)
+
+
+def test_results_of_format_version_2_open():
+    loaded = wf.load_result(FIXTURES / "comparison-2")
+    assert loaded.summary.n_stretches and loaded.summary.by_names == ["shift"]
+    assert loaded.summary.risks and loaded.summary.prevalence == 0.1
+    pd.testing.assert_frame_equal(
+        loaded.summary.table, loaded.table[loaded.summary.table.columns], check_dtype=False
+    )
+
+
+def test_an_earlier_release_s_intervals_and_ties_are_the_ones_shown():
+    folder = FIXTURES.parent / "released" / "0.1.0" / "results" / "compare-windows"
+    loaded, today = wf.load_result(folder), wf.score(folder / "predictions.csv")
+    stored, low = loaded.to_dict()["statistics"], "balanced_accuracy_low"
+    assert (
+        loaded.summary.table[low].tolist()
+        == loaded.table[low].tolist()
+        != today.table[low].tolist()
+    )
+    assert (loaded.summary.tied, loaded.summary.methods) == (stored["tied"], stored["methods"])
+    assert loaded.recordings.verdict == stored["recordings"]["verdict"]
+    assert (
+        f"{loaded.table[low][0]:.3f}" in repr(loaded) and loaded.summary.verdict == loaded.verdict
+    )
+
+
+def test_an_infinite_likelihood_ratio_survives_saving(tmp_path):
+    saved = wf.score(pd.DataFrame({"truth": [0, 0, 0, 1, 1, 1], "prediction": [0, 0, 0, 1, 1, 0]}))
+    saved.save(tmp_path)
+    assert wf.load_result(tmp_path).table["lr_positive"].tolist() == [np.inf]

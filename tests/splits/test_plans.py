@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.model_selection import RepeatedKFold
 
-from warpfold.splits import Plan, from_pairs, parse_plan
+from warpfold.splits import Plan, TimePlan, default_folds, from_pairs, parse_plan
 
 PIECES = ["holdout", "hold-out", "loo", ":", "x", "X", ".", ",", "%", " ", "0", "1", "3", "10"]
 PIECES += ["-", "e", "fold", ":unstratified", "9" * 30, "\N{ARABIC-INDIC DIGIT THREE}", "\n", "="]
@@ -22,6 +22,9 @@ plan_texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=7)
         ("LOO", Plan()),
         ("holdout:0.3", Plan(fraction=0.3)),
         ("hold-out:0,25", Plan(fraction=0.25)),
+        ("Blocks:10", TimePlan(10)),
+        ("forward", TimePlan(5, forward=True)),
+        ("forward:3:gap=2", TimePlan(3, True, 2)),
         ("20xholdout:25%", Plan(fraction=0.25, repeats=20)),
     ],
 )
@@ -33,6 +36,7 @@ def test_plans_as_people_type_them(text, plan):
     ("text", "cause"),
     [
         ("1", "at least 2 folds"),
+        ("blocks:1", "too few folds"),
         ("0x10", "0 repeats"),
         ("5000x10", "use 1 to 1000"),
         ("holdout:30", "between 0 and 1"),
@@ -115,3 +119,10 @@ def test_a_splitter_is_numbered_by_repeat_and_fold():
     pairs = RepeatedKFold(n_splits=3, n_repeats=2, random_state=0).split(np.zeros(9))
     numbers = [(split.repeat, split.fold) for split in from_pairs(pairs, 9)]
     assert numbers == list(np.ndindex(2, 3))
+
+
+def test_few_subjects_get_no_more_folds_than_the_rarest_class_has():
+    units = np.arange(60) // 5
+    assert default_folds(1 * (units < 4), units, grouped=True) == 4
+    assert default_folds(np.arange(60) % 2, units, grouped=True) == 10
+    assert default_folds(1 * (np.arange(60) < 4), np.arange(60), grouped=False) == 10

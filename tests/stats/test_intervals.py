@@ -8,7 +8,8 @@ from scipy import stats as scipy_stats
 
 from warpfold import stats
 from warpfold.stats.auc import model_variance, score_interval
-from warpfold.stats.mean_rate import mean_rate_interval, mean_rate_p_value
+from warpfold.stats.knots import Knot, limit
+from warpfold.stats.mean_rate import likelihood_z, mean_rate_interval, score_z
 
 
 def limits(estimate):
@@ -62,19 +63,21 @@ def test_mean_rate_follows_the_constrained_likelihood():
         )
         return np.array([fit.x, 2 * mean - fit.x])
 
-    for limit in limits(mean_rate_interval(rates, sizes, 0.95)):
-        p = likeliest(limit)
+    for end in limits(mean_rate_interval(rates, sizes, 0.95)):
+        p = likeliest(end)
         assert sizes @ ((rates - p) ** 2 / (p * (1 - p))) == approx(1.959964**2, 1e-4)
-    expected = scipy_stats.chi2.sf(deviance(likeliest(0.6)), 1)
-    assert mean_rate_p_value(rates, sizes, 0.6) == approx(expected, 1e-4)
-    assert mean_rate_p_value(rates, sizes, 0.9) == 1
+    assert score_z(rates, sizes, mean_rate_interval(rates, sizes, 0.95).low) == approx(
+        1.959964, 1e-4
+    )
+    assert likelihood_z(rates, sizes, 0.6) ** 2 == approx(deviance(likeliest(0.6)), 1e-4)
+    assert likelihood_z(rates, sizes, 0.9) == score_z(rates, sizes, 0.9) == 0
 
 
 def test_auc_score_interval_lies_z_errors_from_each_end():
     m, n = np.array([8.0]), np.array([30.0])
     assert model_variance(0.5, m, n) == approx((8 + 30 + 1) / (12 * 8 * 30))
-    for limit in limits(score_interval(0.9, m, n, 0.95)):
-        assert abs(limit - 0.9) / model_variance(limit, m, n) ** 0.5 == approx(1.959964, 1e-6)
+    for end in limits(score_interval(0.9, m, n, 0.95)):
+        assert abs(end - 0.9) / model_variance(end, m, n) ** 0.5 == approx(1.959964, 1e-6)
 
 
 @pytest.mark.parametrize(
@@ -90,3 +93,14 @@ def test_auc_score_interval_lies_z_errors_from_each_end():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@given(st.integers(1, 60), st.floats(0, 1), st.floats(0.05, 0.95))
+def test_knots_of_a_proportion_give_wilsons_interval_also_by_way_of_another(n, share, between):
+    def knots(*values):
+        steps = zip([share, *values], values, strict=False)
+        return [Knot(end, end * (1 - end) / n, (end - start) ** 2 / n) for start, end in steps]
+
+    sides = knots(between * share, 0), knots(1)
+    found = [limit(share, share * (1 - share) / n, side, 1.959963984540054) for side in sides]
+    assert found == approx(limits(stats.proportion_interval(share * n, n)), abs=1e-7)

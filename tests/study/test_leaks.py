@@ -2,7 +2,6 @@ import runpy
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
@@ -23,8 +22,9 @@ def accuracy(result, model="euclidean"):
     return result.table.set_index("model").loc[model, "accuracy"]
 
 
-def test_without_groups_subjects_are_recognised():
-    assert accuracy(wf.compare("euclidean", wf.Dataset(X, Y), cv=5)) > 0.95
+def test_without_groups_a_named_plan_recognises_subjects_and_the_verdict_says_so():
+    result = wf.compare("euclidean", wf.Dataset(X, Y), cv=5)
+    assert accuracy(result) > 0.95 and "may flatter" in result.verdict
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,6 @@ def test_groups_of_the_training_set_alone_still_guard_tuning():
     result = wf.compare("euclidean:k=1/3", GROUPED.take(slice(120)), wf.Dataset(X[120:], Y[120:]))
     assert max(result.tuning[0].validation) < 0.75
     assert result.summary.n_groups is None
-
-
-def test_the_windows_of_a_single_recording_are_not_split():
-    frame = pd.DataFrame({"time": range(80), "x": np.sin(range(80)), "label": [0] * 40 + [1] * 40})
-    with pytest.raises(ValueError, match="one recording"):
-        wf.compare("euclidean", wf.load(frame, segment=10))
 
 
 def test_selecting_features_leaks_unless_it_happens_inside_compare():

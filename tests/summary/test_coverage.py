@@ -1,60 +1,57 @@
-"""A quick, seeded part of the simulation in benchmarks/coverage.py."""
+"""A quick, seeded part of the simulations in benchmarks/coverage."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binom
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import KNeighborsRegressor
 
-from benchmarks import coverage
+from benchmarks.coverage import verdicts
+from benchmarks.coverage.runs import Run
+from benchmarks.coverage.worlds import Amounts, Gaussian
 from warpfold.summary import summarize
+
+WORLDS = [
+    Gaussian("Gaussian", 100),
+    Gaussian("Gaussian far", 10, "one label"),
+    Gaussian("Gaussian", 20, "unequal", plan="holdout:0.3"),
+    Gaussian("Gaussian", 30, signal=False),
+    Gaussian("Gaussian", 10, "all labels", signal=False),
+    Amounts("t(3) errors", 30),
+]
 
 
 @pytest.fixture(scope="module")
 def runs():
-    return coverage.simulate(coverage.worlds(sizes=(30, 100)), effort=0.05)
+    return pd.concat([verdicts.simulate(world, 25, seed=0) for world in WORLDS])
 
 
-@pytest.mark.parametrize("factor", ["plan", "n", "minority", "grouped"])
-def test_intervals_cover_where_naive_ones_do_not(runs, factor):
-    means = runs.groupby(factor).mean(numeric_only=True)
-    for name in coverage.METRICS:
-        assert means[f"{name} covers"].min() >= 0.92
-        assert means[f"naive {name} covers"].min() < 0.8
-        assert means[f"{name} width"].min() < 0.55
+def test_every_kind_of_interval_covers_without_being_useless(runs):
+    covered = runs.filter(like="covers ").astype(float).mean()
+    assert len(covered) == 27 and covered.min() >= 0.9
+    assert runs.query("kind == 'Gaussian'")["width"].mean() < 0.45
 
 
 def test_false_findings_are_rare_and_true_ones_are_not(runs):
-    assert runs[["two differ", "ten differ", "noise beats chance"]].mean().max() <= 0.07
-    assert (
-        runs.query("separation == 4 and minority == 0.5 and not grouped")["signal found"].mean()
-        > 0.9
-    )
+    assert runs["false finding"].mean() <= 0.06
+    assert runs.query("not signal")["beats chance"].mean() <= 0.06
+    assert runs.query("source == 'Gaussian far'")["beats chance"].mean() > 0.8
+    assert runs.query("n == 100")["power"].mean() > 0.15
 
 
-@pytest.mark.parametrize("learner", coverage.LEARNERS)
-def test_the_simulation_measures_refits_and_what_summarize_reports(learner):
-    world = coverage.World(100, 0.1, True, learner, 1.5)
-    y, groups = world.layout(100)
-    X = world.features(y, groups, np.random.default_rng(0))
-    cases, rows, trains = coverage.split_cases(y, groups, "10x10", seed=0)
-    score = coverage.LEARNERS[learner](X, y)(rows, cases.split, trains)
-    for row in range(0, len(rows), 37):
-        parts = [X[trains[cases.split[row]] & (y == label)] for label in (0, 1)]
-        parts = parts if learner == "1-NN" else [part.mean(axis=0)[None] for part in parts]
-        reach = [np.linalg.norm(part - X[rows[row]], axis=1).min() for part in parts]
-        assert score[row] == pytest.approx(reach[0] - reach[1])
-    frame = pd.DataFrame(cases.splits[cases.split], columns=["repeat", "fold"]).assign(
-        model="0",
-        id=rows,
-        group=groups[rows],
-        truth=y[rows],
-        prediction=1 * (score > 0),
-        score_1=score,
-    )
-    (model,) = coverage.assess(cases, [score], seed=0)
-    for name, estimate in summarize(frame).estimates["0"].items():
-        if name in coverage.METRICS:
-            assert estimate == model.estimate(coverage.stats.METRICS[name])
+def test_the_simulation_s_learners_predict_as_refitting_does():
+    run = Run(Amounts("normal errors", 20, "one label"), np.random.default_rng(0))
+    frame, split = run.predictions(run.rivals), run.splits[13]
+    frame = frame[(frame.repeat == split.repeat) & (frame.fold == split.fold)]
+    for name, (learner, X) in run.rivals.items():
+        model = (
+            KNeighborsRegressor(1)
+            if learner == "1-NN"
+            else Ridge(0.1 * len(X) * X.var(axis=0).mean())
+        )
+        expected = model.fit(X[split.train], run.y[split.train]).predict(X[split.test])
+        assert frame.prediction[frame.model == name].tolist() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("n_classes", "size"), [(30, 2), (40, 1)])

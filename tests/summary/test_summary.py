@@ -68,8 +68,8 @@ def test_repeats_are_not_new_cases():
         assert limits(repeated.estimates["a"][name]) == approx(limits(estimate), abs=0.003)
     assert (repeated.n, repeated.n_repeats, repeated.n_folds) == (120, 10, 10)
     assert repeated.table[["tp", "tn", "fp", "fn"]].sum(axis=1).item() == approx(120)
-    halved = stats.proportion_interval((once.truth == once.prediction).sum() / 2, 60)
-    assert limits(summary.estimates["a"]["accuracy"]) == approx(limits(halved))
+    fewer = stats.proportion_interval((once.truth == once.prediction).sum() / 1.5, 80)
+    assert limits(summary.estimates["a"]["accuracy"]) == approx(limits(fewer))
 
 
 def test_a_random_hold_out_allows_for_its_training_set():
@@ -181,3 +181,53 @@ def test_any_tiny_frame_gives_sound_json(data):
     for own in summary.estimates.values():
         for estimate in own.values():
             assert estimate.reason or estimate.low <= estimate.value <= estimate.high
+
+
+@pytest.mark.parametrize("name", ["f1", "kappa"])
+def test_finding_no_positive_does_not_show_that_none_can_be_found(name):
+    estimate = summarize(labelled(np.arange(40) < 4, a=[False] * 40)).estimates["a"][name]
+    assert estimate.value == 0 and estimate.high > 0.25
+
+
+def test_a_model_that_has_yet_to_change_its_answer_is_not_taken_for_constant():
+    frame = labelled(np.arange(40) < 4, a=[False] * 40)
+    assert width(summarize(frame), "balanced_accuracy") == 0
+    assert (
+        width(summarize(frame.assign(score_True=np.linspace(0.4, 0, 40))), "balanced_accuracy")
+        > 0.2
+    )
+
+
+@pytest.mark.parametrize("name", ["brier", "log_loss"])
+def test_a_loss_leaves_room_for_a_blunder_that_was_not_seen(name):
+    """A model that is sure, and wrong once in 30 cases, is flawless in a third of samples."""
+    truth = np.arange(30) % 2
+    found = summarize(labelled(truth, a=truth).assign(score_1=0.01 + 0.98 * truth)).estimates["a"][
+        name
+    ]
+    assert found.high > {"brier": 0.99**2, "log_loss": -np.log(0.01)}[name] / 30
+
+
+def test_folds_that_lack_a_class_count_it_at_its_overall_rate():
+    truth = np.r_[np.arange(90) % 2, [2] * 10]
+    frame = labelled(truth, a=np.minimum(truth, 1)).assign(fold=np.arange(100) // 10)
+    summary = summarize(frame)
+    assert summary.folds.value.tolist() == approx([summary.table.balanced_accuracy.item()] * 10)
+
+
+def test_within_a_recording_stretches_last_as_long_as_its_errors_do():
+    rng = np.random.default_rng(0)
+    truth, wrong = rng.integers(2, size=2000), rng.random(2000) < 0.2
+    found = [
+        summarize(labelled(truth, a=truth ^ own).assign(recording="r"))
+        for own in (wrong, wrong[:100].repeat(20))
+    ]
+    assert found[0].n_stretches is None and 10 < found[1].n_stretches <= 100
+    assert width(found[1], "accuracy") > 3.5 * width(found[0], "accuracy")
+
+
+def test_within_a_recording_a_run_of_one_label_counts_once():
+    for n_runs, beaten in ((2, False), (20, True)):
+        truth = np.arange(n_runs).repeat(600 // n_runs) % 2
+        summary = summarize(labelled(truth, a=truth).assign(recording="r"))
+        assert (summary.n_stretches, summary.chance.beaten) == (n_runs, beaten)

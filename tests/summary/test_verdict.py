@@ -1,10 +1,15 @@
+import re
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 
+import warpfold as wf
 from tests.naive import statistics as naive
 from tests.naive.statistics import labelled, predictions
 from warpfold import stats
@@ -14,16 +19,22 @@ from warpfold.summary import summarize
 def test_the_verdict_names_the_leader_its_equals_and_chance():
     summary = summarize(predictions({"noise": 0, "good": 2.4, "better": 2.8}, folds=10))
     assert summary.verdict.startswith("better leads on balanced accuracy with 0.9")
-    assert summary.verdict.endswith(" and beats chance; good cannot be told apart from it.")
+    _, ties, cost = summary.verdict.split(". ")
+    assert ties == "good cannot be told apart from it, and noise is clearly behind"
+    assert cost.startswith(
+        f"Choosing better may cost up to {-summary.differences[0].difference.low:.3f}"
+    )
+    assert summary.possibly_best == ["better", "good"] and " and beats chance." in summary.verdict
     assert summary.table.p_vs_leader.iloc[2] < 0.001
 
 
-def test_accuracy_on_one_test_set_is_mcnemar_with_holm():
+def test_accuracy_on_one_test_set_is_mcnemar_adjusted_no_more_than_by_bonferroni():
     frame = predictions({"a": 2, "b": 1, "c": 0.5})
     said = {model: own.prediction for model, own in frame.groupby("model")}
     pairs = summarize(frame, metric="accuracy").differences
     p = [stats.mcnemar(frame.truth[:120], said[pair.a], said[pair.b]).p_value for pair in pairs]
-    assert [pair.p_holm for pair in pairs] == approx(stats.holm(p))
+    assert [pair.p_value for pair in pairs] == approx(p)
+    assert all(pair.p_value <= pair.p_holm <= max(3.3 * pair.p_value, 1e-3) for pair in pairs)
     assert all(pair.difference.low < pair.difference.value < pair.difference.high for pair in pairs)
 
 
@@ -46,7 +57,7 @@ def test_permutations_swap_whole_groups(metric):
     assert pair.p_value == approx(exact, abs=3 * (exact / 2000) ** 0.5)
 
 
-def test_a_wide_gap_survives_holm_among_twenty_models():
+def test_a_wide_gap_survives_among_twenty_models():
     summary = summarize(predictions({str(i): 0 for i in range(19)} | {"good": 3}, folds=10))
     assert (summary.leader, summary.tied) == ("good", [])
 
@@ -54,9 +65,14 @@ def test_a_wide_gap_survives_holm_among_twenty_models():
 def test_a_few_subjects_can_show_a_signal_but_no_difference():
     frame = predictions({"a": 4, "b": 3, "c": 3, "majority": 0})
     summary = summarize(frame.assign(group=frame.id // 20, fold=frame.id // 20))
-    assert summary.chance.beaten and len(summary.tied) == 3
+    assert (
+        summary.chance.beaten
+        and sorted(summary.possibly_best) == ["a", "b", "c"]
+        and "majority" not in summary.tied
+    )
     assert "majority" not in summary.verdict
-    assert "so few groups, even a model that wins in all" in " ".join(summary.warnings)
+    fewer = summarize(frame.assign(group=frame.id // 24, fold=frame.id // 24))
+    assert "so few groups, even a model that wins in all" in " ".join(fewer.warnings)
 
 
 @pytest.mark.parametrize("n_classes", [3, 5])
@@ -116,3 +132,91 @@ def test_a_lone_model_never_beats_a_level_that_its_interval_holds(right):
 def test_the_verdict_says_where_chance_is_tested_on_another_metric():
     summary = summarize(predictions({"a": 4, "b": 0}), metric="precision")
     assert "beats chance on balanced accuracy" in summary.verdict
+
+
+def excludes(estimate, value):
+    return estimate.low > value or estimate.high < value
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([None, "accuracy", "auc", "f1", "log_loss", "rmse"]),
+    st.sampled_from([3, 6, 12, 40]),
+    st.sampled_from([1, 3]),
+    st.booleans(),
+)
+def test_verdict_intervals_and_tests_agree_on_grouped_data(seed, metric, n_groups, folds, mixed):
+    rng = np.random.default_rng(seed)
+    n_classes, sizes = rng.integers(2, 4), np.ceil(rng.lognormal(1, rng.random() * 1.2, n_groups))
+    group = np.arange(n_groups).repeat(sizes.astype(int))
+    truth = rng.integers(n_classes, size=len(group)) if mixed else group % n_classes
+    skills, parts = dict(zip("abcd", rng.uniform(0, 3, rng.integers(1, 5)), strict=False)), []
+    for model, skill in (skills | {"majority": None}).items():
+        noise = (
+            rng.normal(size=(len(group), n_classes)) + rng.normal(size=(n_groups, n_classes))[group]
+        )
+        odds = np.exp(noise + skill * np.eye(n_classes)[truth]) if skill else 0 * noise + 1
+        odds /= odds.sum(axis=1, keepdims=True)
+        said = {"prediction": odds.argmax(axis=1)} | {f"score_{k}": p for k, p in enumerate(odds.T)}
+        said = {"prediction": odds @ np.arange(n_classes)} if metric == "rmse" else said
+        parts.append(
+            pd.DataFrame(
+                {"model": model, "group": group, "fold": group % folds, "truth": truth} | said
+            )
+        )
+    task = "regression" if metric == "rmse" else "classification"
+    summary = summarize(pd.concat(parts), metric=metric, task=task)
+    for pair in summary.differences:
+        assert pair.significant == excludes(pair.difference, 0) == (pair.p_holm < 0.05)
+        assert pair.difference.low <= pair.difference.value <= pair.difference.high
+        assert not (pair.significant and pair.a != "majority" and pair.b in summary.possibly_best)
+    for model in skills:
+        chance = summary.chances[model]
+        assert chance.beaten == (summary.estimates[model][chance.metric].low > chance.value)
+    ahead = summary.against_leader.get("majority")
+    if ahead and ahead.a == summary.leader and summary.chance.speaks_for(summary.metric):
+        assert ahead.significant == summary.chance.beaten
+    assert ("beats chance" in summary.verdict) == summary.chance.beaten
+    assert summary.verdict.count(". ") < 3
+    if not summary.cases.confounded:
+        assert ("may cost up to" in summary.verdict) == (len(summary.possibly_best) > 1)
+        behind = re.search(
+            r"([\w, ]+) (is|are) clearly behind", summary.verdict.split("it, and")[-1]
+        )
+        assert not behind or not set(re.findall(r"\w+", behind[1])) & set(summary.tied)
+
+
+def test_a_flawless_model_beats_chance_and_the_constant_on_very_unequal_groups():
+    path = Path(__file__).parents[1] / "fixtures" / "verdicts" / "flawless_unequal_groups.csv"
+    summary = wf.score(path, "truth", "model_a,constant").summary
+    assert (
+        summary.verdict.endswith("and beats chance. constant is clearly behind.")
+        and summary.tied == []
+    )
+    constant = summary.estimates["constant"]["balanced_accuracy"]
+    assert constant.low == constant.value == constant.high == approx(1 / 14)
+    assert "Group 's00' holds most of class c00 (83%)" in summary.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("n_groups", "mixed", "beaten"), [(3, True, True), (4, False, False), (8, False, True)]
+)
+def test_a_few_flawless_subjects_are_worth_their_classes(n_groups, mixed, beaten):
+    group = np.arange(n_groups).repeat(40)
+    truth = (np.arange(len(group)) if mixed else group) % 2
+    frame = labelled(truth, a=truth).assign(group=group, fold=group // (2 - mixed))
+    assert summarize(frame).chance.beaten == beaten
+
+
+def test_the_number_of_cases_that_would_settle_a_tie_does():
+    frame = predictions({"a": 1.7, "b": 1.4}, n=100)
+    tie = summarize(frame).tie
+    grown = pd.concat([frame] * (1 + -(-tie.more // 100))).drop(columns="id")
+    assert summarize(grown).tie is None and 100 < tie.more < 10_000
+
+
+def test_a_regression_s_difference_and_its_p_value_agree(public_data):
+    summary = wf.compare(None, public_data / "regression" / "Covid3Month").summary
+    assert len(summary.differences) == 10
+    assert all(excludes(pair.difference, 0) == (pair.p_holm < 0.05) for pair in summary.differences)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from warpfold.cli import options
-from warpfold.cli.reading import reading_options
+from warpfold.cli.reading import announce, reading_options
 
 
 @reading_options
@@ -25,12 +25,16 @@ def command(
         ),
     ] = None,
     test: Annotated[Path | None, options.option("The data to test on.", "FILE")] = None,
+    test_labels: Annotated[
+        Path | None, options.option("As --labels, for the data to test on.", "TABLE")
+    ] = None,
     models: options.Models = None,
     cv: Annotated[
         str | None,
         options.option(
-            "10, 10x10, loo, holdout:0.3 or 10xholdout:0.3. Default: the test file if there is "
-            "one, else stratified 10-fold, repeated where the data is small.",
+            "10, 10x10, loo, holdout:0.3, 10xholdout:0.3, blocks:10 or forward:5. Default: the "
+            "test file if there is one, else stratified 10-fold, repeated where the data is small, "
+            "with series that depend on each other kept on one side.",
             "PLAN",
         ),
     ] = None,
@@ -47,8 +51,9 @@ def command(
     from warpfold.study.compare import compare
     from warpfold.study.runner import INTERRUPTED
 
-    context.with_resource(claim_folder(out, force, [data, test, *reading.values()]))
-    train, held_out = _load(data, test, cv, reading)
+    context.with_resource(claim_folder(out, force, [data, test, test_labels, *reading.values()]))
+    train, held_out = _load(data, test, test_labels, cv, reading)
+    announce(train, held_out)
     with showing_progress() as progress:
         result = compare(models or None, train, held_out, cv, progress=progress, **settings)
     result = replace(result, run=replace(result.run, command=options.command_line()))
@@ -63,17 +68,21 @@ def command(
 
 
 def _load(
-    data: Path | None, test: Path | None, cv: str | None, reading: dict[str, Any]
+    data: Path | None,
+    test: Path | None,
+    test_labels: Path | None,
+    cv: str | None,
+    reading: dict[str, Any],
 ) -> tuple[Any, Any]:
     from warpfold.data import generate, load_split
     from warpfold.evaluation.problem import pooled_for_plan
 
     if data is None:
-        if test is not None or reading:
+        if test or test_labels or reading:
             raise ValueError("DATA is missing; name the training file first: warpfold compare DATA")
         print("No DATA was given, so this runs on generated series.", file=sys.stderr)
         return generate(), None
-    train, held_out = load_split(data, test, **reading)
+    train, held_out = load_split(data, test, test_labels=test_labels, **reading)
     if cv is not None and test is None and held_out is not None:
         return pooled_for_plan(train, held_out), None
     return train, held_out

@@ -8,7 +8,7 @@ import typer
 
 from warpfold.cli import options
 from warpfold.cli.options import option
-from warpfold.cli.reading import reading_options
+from warpfold.cli.reading import announce, reading_options
 
 
 @reading_options
@@ -24,6 +24,9 @@ def command(
     specificity: Annotated[
         float | None, option("Set a threshold that clears this share of negatives.", "FRACTION")
     ] = None,
+    confidence: Annotated[
+        float, typer.Option(help="How surely that share must hold on new data.", metavar="FRACTION")
+    ] = 0.8,
     jobs: options.Jobs = -1,
     force: options.Force = False,
     *,
@@ -42,10 +45,12 @@ def command(
     from warpfold.phrases import printable
 
     name = parse_spec(model).name
-    context.with_resource(claim("a model", out, force=force, inputs=[data]))
+    context.with_resource(claim("a model", out, force=force, inputs=[data, *reading.values()]))
     train = load(data, **reading)
+    announce(train)
+    settings |= {"sensitivity": sensitivity, "specificity": specificity, "confidence": confidence}
     with showing_progress(name), parallel_config(n_jobs=jobs):
-        predictor = fit(name, train, sensitivity=sensitivity, specificity=specificity, **settings)
+        predictor = fit(name, train, **settings)
     save_model(predictor, out)
     for note in [*train.notes, *predictor.notes(train)]:
         print(printable(note), file=sys.stderr)

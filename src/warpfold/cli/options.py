@@ -52,6 +52,13 @@ AllowSharedGroups = Annotated[
     bool,
     option("Accept a test set that shares subjects with training.", None, "--allow-shared-groups"),
 ]
+Prevalence = Annotated[
+    float | None,
+    option("Give predictive values where this share of cases is positive.", "FRACTION"),
+]
+By = Annotated[
+    list[str] | None, option("Give results by subject, or by the values of a column.", "COLUMN")
+]
 Jobs = Annotated[int, option("How many cores to use. Default: all.", "N", "--jobs")]
 Scheduler = Annotated[str | None, option("Run on this Dask scheduler's workers.", "ADDRESS")]
 
@@ -87,11 +94,16 @@ _PREPARING = [
     keyword("scale_channels", ScaleChannels, True),
 ]
 _RUNNING = [keyword("allow_shared_groups", AllowSharedGroups, False), keyword("n_jobs", Jobs, -1)]
-_LEVEL = keyword("level", Level, 0.95)
-score_settings = bundle("settings", [*_SHARED, _LEVEL])
+_REPORTING = [
+    keyword("level", Level, 0.95),
+    keyword("prevalence", Prevalence, None),
+    keyword("by", By, None),
+]
+score_settings = bundle("settings", [*_SHARED, *_REPORTING])
 fit_settings = bundle("settings", [*_SHARED, *_PREPARING])
 compare_settings = bundle(
-    "settings", [*_SHARED, _LEVEL, *_PREPARING, *_RUNNING, keyword("scheduler", Scheduler, None)]
+    "settings",
+    [*_SHARED, *_REPORTING, *_PREPARING, *_RUNNING, keyword("scheduler", Scheduler, None)],
 )
 
 

@@ -1,6 +1,7 @@
 """The options that say how data is read: those of `Schema`, for every command."""
 
 import inspect
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,3 +27,12 @@ _SCHEMA = Annotated[
 # A command gets those that are given as the dict `reading`.
 reading_options = bundle("reading", [keyword("schema", _SCHEMA, None), *map(_parameter, OPTIONS)])
 table_options = bundle("reading", [*map(_parameter, _DIALECT)])
+
+
+def announce(train: Any, test: Any = None) -> None:
+    """One line on what was read, so that a misreading shows before the work starts."""
+    from warpfold.data.overview import in_a_line
+    from warpfold.phrases import printable
+
+    tested = "" if test is None else f"; testing on {len(test):,} more"
+    print(printable(f"Read {in_a_line(train)}{tested}."), file=sys.stderr)

@@ -30,6 +30,9 @@ def command(
     threshold: Annotated[
         float | None, option("A lone score predicts positive from this value up.", "SCORE")
     ] = None,
+    order: Annotated[
+        str | None, option("For scores that are words: those, from lowest to highest.", "WORDS")
+    ] = None,
     group: Annotated[str | None, option("The subject column, or none.", "COLUMN")] = None,
     id: Annotated[str | None, option("The column that names the case, or none.", "COLUMN")] = None,
     dataset: Annotated[str | None, option("Which data set of a study to score.", "NAME")] = None,
@@ -72,6 +75,7 @@ def command(
         prediction,
         score,
         threshold=threshold,
+        order=order,
         group=group,
         id=id,
         dataset=dataset,
@@ -105,12 +109,24 @@ def _print(result: Any, details: dict[str, Any]) -> None:
         _section(f"The predictions of {summary.leader}:", frame.reset_index(allow_duplicates=True))
     if pairs := list(summary.against_leader.values()):
         title = f"Differences in {summary.metric.title}, tested by {pairs[0].method}:"
-        rows = [(f"{p.a} - {p.b}", str(p.difference), p.p_value, p.p_holm) for p in pairs]
-        _section(title, rows, ["models", "difference", "p", "p (Holm)"])
+        rows = [(f"{p.a} - {p.b}", str(p.difference), _p(p.p_value), _p(p.p_holm)) for p in pairs]
+        _section(title, rows, ["models", "difference", "p", "adjusted p"])
     _print_curves(details)
+    if len(benefit := summary.decision_curve(summary.leader)):
+        benefit["threshold"] = benefit["threshold"].map("{:g}".format)
+        columns = ["acting from a risk of", "net benefit", "low", "high", "acting on all"]
+        _section(f"The decision curve of {summary.leader}:", benefit.set_axis(columns, axis=1))
+
+
+def _p(p_value: float) -> str:
+    from warpfold.stats.records import p_phrase
+
+    return p_phrase(p_value).removeprefix("p ").removeprefix("= ")
 
 
 def _print_curves(details: dict[str, Any]) -> None:
+    from warpfold.cli.tables import with_limits
+
     areas = [
         (model, str(d.auc), d.wilcoxon and d.wilcoxon.p_value, d.average_precision)
         for model, d in details.items()
@@ -121,11 +137,16 @@ def _print_curves(details: dict[str, Any]) -> None:
             partial += [(f"{a} - {b}", str(c.estimate), c.p_value) for b, c in own.versus.items()]
         _section("Within the range of specificity:", partial, ["model", "partial AUC", "p"])
     points = [
-        (model, point.rule, f"{point.threshold:.10g}", point.sensitivity, point.specificity)
+        (
+            model,
+            point.rule,
+            f"{point.threshold:.10g}",
+            *(with_limits(point.intervals[rate]) for rate in ("sensitivity", "specificity")),
+        )
         for model, own in details.items()
         for point in own.operating_points
     ]
-    title = "Thresholds (picked on these cases, so new ones will fare a little worse):"
+    title = "Thresholds, which count as positive themselves; new cases will fare a little worse:"
     _section(title, points, ["model", "rule", "positive from", "sensitivity", "specificity"])
 
 

@@ -22,8 +22,8 @@ from warpfold.summary.predictions import has_column
 if TYPE_CHECKING:
     from warpfold.results.records import Result, StudyResult
 
-RATES = {"sensitivity": "sens.", "specificity": "spec.", "precision": "prec.", "f1": "F1"}
-RATES |= {"mcc": "MCC"}
+RATES = {"sensitivity": "sens.", "specificity": "spec.", "precision": "prec.", "npv": "NPV"}
+RATES |= {"f1": "F1", "mcc": "MCC"}
 COUNTS = {"tp": "TP", "tn": "TN", "fp": "FP", "fn": "FN"}
 ERRORS = {"train_error": "train error", "test_error": "test error"}
 SECONDS = {"fit_seconds": "fit s", "predict_seconds": "predict s"}
@@ -56,6 +56,8 @@ def print_result(result: Result) -> None:
     for columns in (_columns(table, RATES | COUNTS), _columns(table, ERRORS | SECONDS)):
         if columns.shape[1] > 1:
             print_frame(columns)
+    _print_clinical(summary)
+    _print_subgroups(summary)
     if result.recordings is not None:
         _say(f"By recording, from the windows of each of {result.recordings.n:,}:")
         print_frame(_headline(result.recordings))
@@ -79,6 +81,60 @@ def print_study(study: StudyResult) -> None:
     _conclude(study, [])
 
 
+def _print_clinical(summary: Any) -> None:
+    """For a positive class: what an answer is worth, and whether probabilities come true."""
+    if summary.positive is None:
+        return
+    at = (
+        "these cases' prevalence"
+        if summary.prevalence is None
+        else f"a prevalence of {summary.prevalence:g}"
+    )
+    values = {"precision": "PPV", "npv": "NPV"}
+    if summary.prevalence is not None:
+        values = {"ppv_at_prevalence": "PPV", "npv_at_prevalence": "NPV"}
+    sections = {
+        f"Predictive values at {at}:": values,
+        "Likelihood ratios:": {"lr_positive": "LR+", "lr_negative": "LR-"},
+        "Calibration, where 1 and 0 are right:": {
+            "calibration_slope": "slope",
+            "calibration_intercept": "intercept",
+        },
+    }
+    for title, names in sections.items():
+        rows = []
+        for model in summary.possibly_best:
+            figures = summary.estimates[model] | summary.clinical[model]
+            rows.append([model, *(with_limits(figures[name]) for name in names)])
+        frame = pd.DataFrame(rows, columns=["model", *names.values()])
+        if frame.iloc[:, 1:].notna().any(axis=None):
+            _say(title)
+            print_frame(frame)
+
+
+def _print_subgroups(summary: Any) -> None:
+    if summary.by_attribute is None:
+        return
+    table = summary.by_attribute[summary.by_attribute["model"] == summary.leader]
+    for name, rows in table.groupby("by", sort=False):
+        columns = [("cases", rows["n"].tolist())]
+        for metric in (stats.METRICS[column] for column in rows if column in stats.METRICS):
+            limits = rows[[metric.name + end for end in ("", "_low", "_high")]].to_numpy()
+            cells = [
+                with_limits(stats.Estimate(v, lo, hi, summary.level, "")) for v, lo, hi in limits
+            ]
+            columns.append((metric.title, cells))
+        frame = pd.DataFrame(dict(columns))
+        frame.insert(0, name, rows["level"].map(str).tolist(), allow_duplicates=True)
+        _say(f"{summary.leader}, by {name}:")
+        print_frame(frame)
+
+
+def with_limits(estimate: stats.Estimate) -> float | str:
+    """A cell with the figure, and its interval if it has one."""
+    return estimate.value if math.isnan(estimate.low) else str(estimate)
+
+
 def _headline(summary: Any) -> pd.DataFrame:
     """The ranking metric and its usual companion with their intervals, and a further figure."""
     usual = ["rmse", "mae", "r2"]
@@ -90,8 +146,7 @@ def _headline(summary: Any) -> pd.DataFrame:
     for place, name in enumerate([first, *others[:2]]):
         estimates = [summary.estimates[model][name] for model in summary.models]
         columns[stats.METRICS[name].title] = [
-            estimate.value if math.isnan(estimate.low) or place == 2 else str(estimate)
-            for estimate in estimates
+            own.value if place == 2 else with_limits(own) for own in estimates
         ]
     return pd.DataFrame(columns)
 

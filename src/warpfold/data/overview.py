@@ -60,8 +60,8 @@ def in_a_line(data: Dataset) -> str:
     else:
         classes = np.unique(data.y)
         facts.append(f"{counted(len(classes), 'class', 'classes')} ({listing(classes, 3)})")
-    if data.groups is not None:
-        facts.append(counted(len(set(data.groups.tolist())), "group"))
+    if data.groups is not None and (count := len(set(data.groups.tolist()))) > 1:
+        facts.append(f"{count:,} groups")
     return ", ".join(facts)
 
 

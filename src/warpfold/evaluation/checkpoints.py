@@ -17,7 +17,7 @@ from warpfold.evaluation.jobs import Job
 from warpfold.evaluation.outcome import Outcome
 from warpfold.version import versions
 
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Checkpoints:
         trials = [(t.split.test, t.split.chosen, t.n_seen, t.n_rechecked) for t in job.trials]
         model = fingerprint(job.model.estimator), job.model.seed
         code = [_VERSION, versions()["warpfold"], versions()["scikit-learn"]]
-        key = joblib.hash([job.problem.digest, job.problem.task, model, trials, code], "sha1")
+        problem = [job.problem.digest, job.problem.task, job.problem.units, job.problem.timeline]
+        key = joblib.hash([problem, model, trials, code], "sha1")
         return self.out / "pieces" / f"{key}.piece.npz"
 
     def load(self, job: Job) -> Outcome | None:

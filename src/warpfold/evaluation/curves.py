@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import load_split
-from warpfold.evaluation.design import cross_validation
+from warpfold.evaluation.cross_validation import cross_validation
 from warpfold.evaluation.named_models import NamedModel, name_models
 from warpfold.evaluation.outcome import costs_frame
 from warpfold.evaluation.problem import Problem
@@ -19,6 +19,7 @@ from warpfold.models.catalogue.specs import Spec, parse_spec
 from warpfold.splits import Split, growing_order
 
 TRAINING_SAMPLE = 2000  # Series predicted for the training error at each point, over all splits.
+GROWING_BLOCKS = 20  # What a training part grows by, where splits follow time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,14 +95,17 @@ def _prepared(
 ) -> tuple[str, Any, Problem, list[Split]]:
     named = name_models([parse_spec(model) if isinstance(model, str) else model])
     problem = Problem.of(load_split(data)[0], task)
-    return *next(iter(named.items())), problem, cross_validation(problem, cv, seed).splits
+    design = cross_validation(problem, cv, seed)
+    return *next(iter(named.items())), design.problem, design.splits
 
 
 def _shrunk(problem: Problem, split: Split, share: float, seed: int) -> Split:
     train = split.train
     y = problem.truth[train] if problem.task == "classification" else np.zeros(len(train))
     rng = np.random.default_rng([seed, split.repeat, split.fold])
-    return replace(split, chosen=train[growing_order(y, problem.units[train], rng) < share])
+    timeline = problem.timeline and problem.timeline.take(train)
+    units = timeline.blocks(GROWING_BLOCKS) if timeline else problem.units[train]
+    return replace(split, chosen=train[growing_order(y, units, rng) < share])
 
 
 def _errors(

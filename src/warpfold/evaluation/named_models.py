@@ -16,7 +16,7 @@ from warpfold.models.catalogue.estimator import CatalogueModel
 from warpfold.models.catalogue.specs import Spec, parse_spec, parse_specs
 from warpfold.models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
 from warpfold.models.out_of_fold import unchain
-from warpfold.splits import nested, seeded
+from warpfold.splits import forward_splits, nested, seeded
 
 BASELINE = "majority"
 
@@ -71,6 +71,12 @@ class NamedModel:
     @cached_property
     def is_threaded(self) -> bool:
         return any(True for _ in _threaded_parts(self.estimator))
+
+    @cached_property
+    def tunes_forward(self) -> bool:
+        """Whether some part of it has a splitter that is meant for time."""
+        splitters = (getattr(part, "cv", None) for part in nested(self.estimator))
+        return any(forward_splits(cv, 10_000) for cv in splitters)
 
     def is_fixed_neighbors(self, X: Any) -> bool:
         """Whether it ends in a k-NN of ours, with nothing tuned."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from warpfold.evaluation.design import Design
 from warpfold.evaluation.problem import Problem
 from warpfold.splits import Split
 
@@ -43,9 +44,13 @@ class Outcome:
 
 
 def predictions_frame(
-    problem: Problem, splits: Sequence[Split], outcomes: Mapping[str, Outcome]
+    design: Design, outcomes: Mapping[str, Outcome], by: Mapping[str, np.ndarray]
 ) -> pd.DataFrame:
-    """The rows of predictions.csv: by model, then repeat, then the order of the data."""
+    """The rows of predictions.csv: by model, then repeat, then the order of the data.
+
+    `by` has a value per series for each attribute that results are wanted by.
+    """
+    problem, splits = design.problem, design.splits
     sizes = [len(split.test) for split in splits]
     rows = np.concatenate([split.test for split in splits])
     repeat = np.repeat([split.repeat for split in splits], sizes)
@@ -62,6 +67,8 @@ def predictions_frame(
         "id": data.ids[rows],
         "group": _groups(problem, rows),
         **({} if data.recordings is None else {"recording": data.recordings[rows]}),
+        **({} if design.stretches is None else {"stretch": design.stretches[rows]}),
+        **{f"by_{name}": values[rows] for name, values in by.items()},
         "truth": data.y[rows],
         "prediction": predicted if problem.task == "regression" else problem.classes[predicted],
     }
@@ -71,11 +78,14 @@ def predictions_frame(
 
 
 def _groups(problem: Problem, rows: np.ndarray) -> np.ndarray | None:
-    """The given groups. Without any, copies form groups, so that they count as one case."""
-    if problem.data.groups is not None:
+    """The given subjects. Else recordings, found groups or copies, which each count as one case."""
+    if problem.grouping.names_subjects or (
+        problem.groups is None and problem.data.groups is not None
+    ):
         return problem.data.groups[rows]
     tested = np.unique(rows)
-    if problem.groups is None or len(np.unique(problem.units[tested])) == len(tested):
+    alone = problem.data.groups is None and len(np.unique(problem.units[tested])) == len(tested)
+    if problem.groups is None or alone:
         return None
     return problem.groups[rows]
 

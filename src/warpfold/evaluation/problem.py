@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,18 +12,20 @@ import numpy as np
 import pandas as pd
 
 from warpfold import stats
-from warpfold.data import DataError, Dataset, copies
+from warpfold.data import DataError, Dataset
 from warpfold.evaluation.named_models import NamedModel
-from warpfold.phrases import shown
-from warpfold.splits import Split, linked
+from warpfold.phrases import listing, shown
+from warpfold.splits import Split, TimedGroups, Timeline
+from warpfold.splits.dependence import Grouping, can_part, with_reach
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """All the series, with a given test set after the first `n_train`.
 
-    `truth` holds positions in `classes`, or the values to predict. `twins` numbers copies, and
-    `units` what no split may separate.
+    `truth` holds positions in `classes`, or the values to predict. `grouping` says which series
+    belong together, and `units` numbers what the splits keep so. With a `timeline`, models tune on
+    blocks of time, or going `forward`.
     """
 
     data: Dataset
@@ -30,8 +33,10 @@ class Problem:
     task: str
     classes: np.ndarray
     truth: np.ndarray
-    twins: np.ndarray
+    grouping: Grouping
     units: np.ndarray
+    timeline: Timeline | None = None
+    forward: bool = False
 
     @classmethod
     def of(cls, data: Dataset, task: str | None = None, n_train: int | None = None) -> Problem:
@@ -48,9 +53,13 @@ class Problem:
             classes, truth = np.zeros(0), data.y.astype(float)
         else:
             classes, truth = np.unique(data.y, return_inverse=True)
-        twins = copies(data.series)
-        units = linked(twins, data.groups)
-        return cls(data, n_train or len(data), task, classes, truth, twins, units)
+            if len(classes) < 2:
+                raise DataError(
+                    f"every series of {data.name} has the label {classes[0]}; "
+                    "a comparison needs two classes, so check the choice of label column"
+                )
+        grouping = Grouping.of(data, truth)
+        return cls(data, n_train or len(data), task, classes, truth, grouping, grouping.units)
 
     @cached_property
     def digest(self) -> str:
@@ -68,20 +77,60 @@ class Problem:
 
     @cached_property
     def groups(self) -> np.ndarray | None:
-        """Each series' unit, named as the group or else the id of its first member."""
-        firsts = np.unique(self.units, return_index=True)[1]
-        if self.data.groups is None:
-            return None if len(firsts) == len(self.units) else self.data.ids[firsts[self.units]]
-        return self.data.groups[firsts[self.units]]
+        """Each series' unit, by the name that its first member has; None if all stand alone."""
+        data, firsts = self.data, np.unique(self.units, return_index=True)[1]
+        if not self.grouping.names_subjects and len(firsts) == len(self.units):
+            return None
+        found = self.grouping.names if self.units is self.grouping.units else None
+        options = (found, data.groups, data.recordings, data.ids)
+        for names in (own[firsts] for own in options if own is not None):
+            if not pd.isna(names).any() and len(pd.unique(names)) == len(firsts):
+                return names[self.units]
+        return self.units
 
     def groups_in(self, train: np.ndarray) -> np.ndarray | None:
         """The groups to tune with, or None if every training series stands alone."""
+        if self.timeline is not None:
+            return TimedGroups.of(self.timeline.take(train), self.forward)
         if self.groups is None:
             return None
-        if self.data.groups is not None and self.groups.dtype != object:
-            return self.groups[train]
         units = self.units[train]
+        if self.grouping.recordings is not None and not can_part(self.truth[train], units):
+            return TimedGroups.of(self._spare_timeline.take(train))
+        if not np.ptp(units):  # A lone group cannot be left out, so its series are.
+            units = self.grouping.twins[train]
+        elif self.grouping.names_subjects and self.groups.dtype != object:
+            return self.groups[train]
         return units if len(np.unique(units)) < len(units) else None
+
+    @cached_property
+    def _spare_timeline(self) -> Timeline:
+        """For a training part with too few recordings to leave one out."""
+        return with_reach(self.grouping, self.grouping.timeline)
+
+    def attributes(self, names: str | Iterable[str] | None) -> dict[str, np.ndarray]:
+        """A value per series for each name: an attribute, the subject, or the recording."""
+        data = self.data
+        subjects = data.groups if self.grouping.names_subjects else self.groups
+        known: dict[str, Any] = {
+            "subject": subjects,
+            "group": subjects,
+            "recording": data.recordings,
+        }
+        known |= {name: subjects for name, role in data.columns.items() if role == "group"}
+        known |= {str(name): column.to_numpy() for name, column in data.attributes.items()}
+        known = {name: values for name, values in known.items() if values is not None}
+        spelled, found = {name.casefold(): name for name in known}, {}
+        for text in [names] if isinstance(names, str) else names or ():
+            for name in [text] if text.casefold() in spelled else map(str.strip, text.split(",")):
+                if name.casefold() not in spelled:
+                    options = f"choose from {listing(known, 20)}" if known else "it has none"
+                    raise DataError(
+                        f"{data.name} has no attribute {shown(name)} to give results by; {options}"
+                    )
+                name = name if name in known else spelled[name.casefold()]
+                found[name] = known[name]
+        return found
 
     def inputs(self, named: NamedModel, rows: np.ndarray | None = None) -> Any:
         """Some rows of X: the container for catalogue models, else as users' estimators know it."""

@@ -140,7 +140,8 @@ def _from_one_search(
 
 
 def _look_up(problem: Problem, shared: Any, split: Split) -> tuple[np.ndarray, np.ndarray]:
-    prediction, proba = shared.predict(split.train, split.test)
+    train = split.train
+    prediction, proba = shared.predict(train, split.test, groups=problem.groups_in(train))
     known = np.flatnonzero(problem.counts_in(split))
     return prediction, problem.align(proba, known, len(prediction))
 
@@ -172,6 +173,8 @@ def _refit(problem: Problem, named: NamedModel, n_jobs: int, trial: Trial) -> Ou
 
 
 def _fit(problem: Problem, named: NamedModel, train: np.ndarray, n_jobs: int) -> Any:
+    if named.tunes_forward and problem.grouping.has_times:  # Its splitter sees only rows.
+        train = train[np.argsort(problem.grouping.timeline.starts[train], kind="stable")]
     X, y = problem.inputs(named, train), problem.target[train]
     return fit_with_groups(named.build(n_jobs), X, y, problem.groups_in(train))
 

@@ -71,6 +71,8 @@ def _encode_estimator(model: Any, buffers: list[np.ndarray]) -> dict[str, Any]:
         raise ValueError(
             f"a model file holds warpfold's estimators and pipelines of them, not {name}{hint}"
         )
+    if hasattr(model, "_complete") and hasattr(model, "classes_"):
+        model._complete()  # What it would otherwise learn on first use.
     fitted = {key: value for key, value in vars(model).items() if _FITTED.fullmatch(key)}
     return {
         "type": "estimator",

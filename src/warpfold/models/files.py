@@ -15,11 +15,12 @@ from warpfold.data import DataError, whole_file
 from warpfold.data.formats.files import check_exists
 from warpfold.data.outputs import claim
 from warpfold.models.encoding import decode, encode
+from warpfold.models.migrations import migrate, reading_of_version_1
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.predictor import Predictor, implied_reading
 
 FORMAT = "warpfold model"
-VERSION = 2
+VERSION = 3
 _MANIFEST = "model.json"
 
 
@@ -98,16 +99,6 @@ def _rehearse(predictor: Predictor) -> None:
             model.transform(X)
 
 
-def _reading_of_version_1(reading: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 kept a few decisions beside the facts, and neither a dialect nor an axis."""
-    schema = {role: names for role, names in reading.pop("columns", {}).items() if names}
-    for name in ("layout", "segment", "step", "missing", "max_gap"):
-        schema[name] = reading.pop(name, None)
-    return reading | {
-        "schema": {name: value for name, value in schema.items() if value is not None}
-    }
-
-
 class _Newer(Exception):
     pass
 
@@ -136,11 +127,12 @@ def _load(file: IO[bytes]) -> Any:
             f"has format version {manifest['version']}, from a newer release; this one reads "
             f"up to version {VERSION}, so upgrade warpfold"
         )
+    migrate(manifest)
     model, training = decode(
         [manifest["model"], manifest["training"]], lambda index: read(f"arrays/{index}")
     )
     if manifest["version"] == 1 and training and training["reading"]:
-        training["reading"] = _reading_of_version_1(training["reading"])
+        training["reading"] = reading_of_version_1(training["reading"])
     _check_fitted(model)
     predictor = Predictor(model, **training or {})
     _rehearse(predictor)

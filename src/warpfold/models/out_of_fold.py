@@ -12,6 +12,7 @@ from warpfold.models.neighbors.shared import SharedNeighbors
 from warpfold.representations.base import Representation
 from warpfold.splits import fit_with_groups
 
+Calibration = dict[str, Any]
 Predictions = tuple[np.ndarray, np.ndarray | None]
 Splits = Sequence[tuple[np.ndarray, np.ndarray]]
 
@@ -54,16 +55,42 @@ def shared_neighbors(model: Any, X: Any, y: Any, groups: Any = None) -> SharedNe
     return SharedNeighbors(knn, series, y, groups)
 
 
-class OutOfFold:
-    """Predicts each series with `model` as fitted on the other folds of a partition."""
+def calibration_of(model: Any) -> Calibration:
+    """The fitted attributes that turn a model's votes into probabilities, if it has such."""
+    model = _innermost(model)
+    return model._calibration() if hasattr(model, "_calibration") else {}
 
-    def __init__(self, model: Any, series: Series, y: np.ndarray, groups: Any) -> None:
-        self.model, self.series, self.y = model, series, y
-        self.groups = None if groups is None else np.asarray(groups)
+
+def _innermost(model: Any) -> Any:
+    model = unchain(model)[-1]
+    return _innermost(model.estimator_) if hasattr(model, "as_pipeline") else model
+
+
+def tested(splits: Splits) -> np.ndarray:
+    """The rows that some split tests, in order: all of them, unless the splits go forward."""
+    return np.sort(np.concatenate([test for _, test in splits]))
+
+
+class OutOfFold:
+    """Predicts each series with `model` as fitted on the other folds.
+
+    Each fold calibrates its own probabilities, unless a `calibration` is given for all.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        series: Series,
+        y: np.ndarray,
+        groups: Any,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self.model, self.series, self.y, self.calibration = model, series, y, calibration or {}
+        self.groups = None if groups is None else np.asanyarray(groups)
         self.shared = shared_neighbors(model, series, y, groups)
 
     def predict(self, splits: Splits, k: int | None = None) -> Predictions:
-        """With `k`, the model's k-NN takes that many neighbours, or all that a fold has."""
+        """For the rows `tested(splits)`. With `k`, the model's k-NN takes up to that many."""
         predictions = np.empty_like(self.y)
         classes = np.unique(self.y)
         proba = np.zeros((len(self.y), len(classes))) if is_classifier(self.model) else None
@@ -73,16 +100,18 @@ class OutOfFold:
                 proba = None
             elif proba is not None:
                 proba[np.ix_(test, classes.searchsorted(np.unique(self.y[train])))] = scores
-        return predictions, proba
+        rows = tested(splits)
+        return predictions[rows], None if proba is None else proba[rows]
 
     def _fold(self, train: np.ndarray, test: np.ndarray, k: int | None) -> Predictions:
+        groups = None if self.groups is None else self.groups[train]
         if self.shared:
-            return self.shared.predict(train, test, n_neighbors=k)
+            return self.shared.predict(train, test, k, groups, self.calibration.get("powers_"))
         model = clone(self.model)
         if k:
             unchain(model)[-1].set_params(n_neighbors=k)
-        groups = None if self.groups is None else self.groups[train]
         fit_with_groups(model, self._take(train), self.y[train], groups)
+        vars(_innermost(model)).update(self.calibration)
         return predict_with_proba(model, self._take(test))
 
     def _take(self, indices: np.ndarray) -> Any:

@@ -13,12 +13,13 @@ from warpfold.data import DataError, Dataset, as_series, load
 from warpfold.data.loading import load_like
 from warpfold.data.prepare.matching import check_lengths
 from warpfold.data.reading import Reading
+from warpfold.models.assurance import CONFIDENCE
 from warpfold.models.catalogue.estimator import CatalogueModel
 from warpfold.models.catalogue.specs import parse_spec
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.threshold import ThresholdClassifier
 from warpfold.representations.base import check_count
-from warpfold.splits import units_of
+from warpfold.splits.dependence import tuning_groups
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,12 +102,8 @@ class Predictor:
         chosen = getattr(_unthresholded(self.estimator), "best_params_", {})
         settings = ", ".join(f"{name}={value}" for name, value in chosen.items())
         lines = [f"Chosen on the training series: {settings}."] if chosen else []
-        if isinstance(model := self.estimator, ThresholdClassifier):
-            lines.append(
-                f"Predicts {model.positive_} where score_{model.positive_} is at least "
-                f"{model.threshold_:.6g}. Out of fold, that gave sensitivity "
-                f"{model.sensitivity_:.3f} and specificity {model.specificity_:.3f}."
-            )
+        if isinstance(self.estimator, ThresholdClassifier):
+            lines += self.estimator.describe()
         return lines
 
     def _series(self, X: Any) -> Any:
@@ -150,6 +147,7 @@ def fit(
     task: str | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
+    confidence: float | None = CONFIDENCE,
     positive: Any = None,
     seed: int = 0,
     metric: str | None = None,
@@ -159,8 +157,8 @@ def fit(
 ) -> Predictor:
     """Train a catalogue model on a `Dataset`, or on a path or frame that `load` reads.
 
-    With a `sensitivity` or `specificity`, it predicts by a threshold that reaches it out of fold.
-    The last four settings are those of `CatalogueClassifier`.
+    With a `sensitivity` or `specificity`, it predicts by a threshold that reaches it on new data
+    with that `confidence`. The last four settings are those of `CatalogueClassifier`.
     """
     parsed, train = parse_spec(spec), load(data)
     if train.y is None:
@@ -176,8 +174,9 @@ def fit(
         if task == "regression":
             raise ValueError("a sensitivity or specificity needs classes, but this is regression")
         rates: dict[str, Any] = {"sensitivity": sensitivity, "specificity": specificity}
+        rates["confidence"] = confidence
         model = ThresholdClassifier(model, **rates, positive=positive, random_state=seed)
-    model.fit(train.series, train.y, groups=units_of(train.series, train.groups))
+    model.fit(train.series, train.y, groups=tuning_groups(train, task))
     if hasattr(_core(model)[0], "kneighbors"):
         return Predictor(model, train.reading, train.ids, train.y)
     return Predictor(model, train.reading)

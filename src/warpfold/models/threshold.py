@@ -8,19 +8,25 @@ from sklearn.utils.validation import check_is_fitted
 
 from warpfold import stats
 from warpfold.data import as_series
+from warpfold.models.assurance import CONFIDENCE, assurance, rate_limits
 from warpfold.models.base import check_labels
-from warpfold.models.out_of_fold import OutOfFold
+from warpfold.models.out_of_fold import OutOfFold, calibration_of, tested
 from warpfold.representations.state import check_inner
-from warpfold.splits import fit_with_groups, inner_splits
+from warpfold.splits import fit_with_groups, inner_splits, units_of
+from warpfold.splits.units import numbered
 
 
 class ThresholdClassifier(ClassifierMixin, BaseEstimator):
     """Predicts the `positive` class where its probability reaches `threshold_`.
 
-    Give either the `sensitivity` or the `specificity` to reach. The threshold is the best one
-    that reaches it on out-of-fold probabilities, with groups and copies kept in one fold;
-    `sensitivity_` and `specificity_` are what it gave there. Below the threshold, the likeliest
-    of the other classes is predicted.
+    Give either the `sensitivity` or the `specificity` to reach. The threshold is the best one at
+    which that holds on new data with the given `confidence`, judged by out-of-fold probabilities
+    with groups and copies kept in one fold. With `confidence=None` it need only hold on those.
+    Below the threshold, the likeliest of the other classes is predicted.
+
+    After `fit`, `sensitivity_` and `specificity_` are the rates out of fold, and `intervals_` has
+    their 95% limits. `confidence_` is the confidence reached, which falls short where there are too
+    few series; `needed_` is then how many independent ones it would take, and else None.
     """
 
     classes_: np.ndarray
@@ -31,6 +37,7 @@ class ThresholdClassifier(ClassifierMixin, BaseEstimator):
         *,
         sensitivity: float | None = None,
         specificity: float | None = None,
+        confidence: float | None = CONFIDENCE,
         positive: Any = None,
         n_splits: int = 10,
         random_state: int = 0,
@@ -38,12 +45,13 @@ class ThresholdClassifier(ClassifierMixin, BaseEstimator):
         self.estimator = estimator
         self.sensitivity = sensitivity
         self.specificity = specificity
+        self.confidence = confidence
         self.positive = positive
         self.n_splits = n_splits
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        rate, wanted = self._goal()
+        self._goal()
         series = as_series(X)
         labels = check_labels(self, y, len(series))
         y = self.classes_[labels]
@@ -55,15 +63,15 @@ class ThresholdClassifier(ClassifierMixin, BaseEstimator):
             )
         splits = inner_splits(series, y, groups, self.n_splits, self.random_state)
         self._check_splits(y == self.positive_, splits)
-        proba: Any = OutOfFold(self.estimator, series, y, groups).predict(splits)[1]
-        curve = stats.roc(y == self.positive_, proba[:, self._column()], positive=True)
-        point = getattr(curve, f"at_{rate}")(wanted)
-        # Halfway down to the next score: the same rates, with a margin on both sides.
-        below = curve.thresholds[curve.thresholds < point.threshold].max(initial=0.0)
-        halfway = (below + point.threshold) / 2
-        self.threshold_ = float(halfway if halfway > below else point.threshold)
-        self.sensitivity_, self.specificity_ = float(point.sensitivity), float(point.specificity)
         self.estimator_ = fit_with_groups(clone(self.estimator), X, y, groups)
+        # A cut carries over only if the folds' scores are on the final model's scale.
+        folds = OutOfFold(self.estimator, series, y, groups, calibration_of(self.estimator_))
+        proba: Any = folds.predict(splits)[1]
+        rows = tested(splits)
+        units = units_of(series, groups)
+        if timeline := getattr(groups, "timeline", None):
+            units = timeline.stretches(labels)
+        self._cut(proba[:, self._column()], y[rows] == self.positive_, numbered(units[rows]))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -79,6 +87,46 @@ class ThresholdClassifier(ClassifierMixin, BaseEstimator):
         ranks = proba.copy()
         ranks[:, column] = np.where(proba[:, column] >= self.threshold_, np.inf, -np.inf)
         return self.classes_[ranks.argmax(axis=1)], proba
+
+    def _cut(self, scores: np.ndarray, is_positive: np.ndarray, units: np.ndarray) -> None:
+        rate, wanted = self._goal()
+        curve = stats.roc(is_positive, scores, positive=True)
+        side, sign = (is_positive, 1) if rate == "sensitivity" else (~is_positive, -1)
+        found = assurance(sign * scores[side], units[side], wanted, self.confidence)
+        point = getattr(curve, f"at_{rate}")(found.required)
+        # Halfway down to the next score: the same rates, with a margin on both sides.
+        below = curve.thresholds[curve.thresholds < point.threshold].max(initial=0.0)
+        halfway = (below + point.threshold) / 2
+        self.threshold_ = float(halfway if halfway > below else point.threshold)
+        self.sensitivity_, self.specificity_ = float(point.sensitivity), float(point.specificity)
+        self.confidence_, self.needed_ = found.confidence, found.needed
+        self.intervals_ = rate_limits(is_positive, scores >= self.threshold_, units)
+
+    def describe(self) -> list[str]:
+        """Sentences on the threshold, its rates, and how surely the required one holds."""
+        rate, wanted = self._goal()
+        found = {"sensitivity": self.sensitivity_, "specificity": self.specificity_}
+        texts = [f"{name} {value:.3f}" for name, value in found.items()]
+        for place, (low, high) in enumerate(self.intervals_ or ()):
+            texts[place] += f" (95% interval {low:.3f} to {high:.3f})"
+        lines = [
+            f"Predicts {self.positive_} where score_{self.positive_} is at least "
+            f"{self.threshold_:.6g}. Out of fold, that gave {' and '.join(texts)}."
+        ]
+        goal = f"a {rate} of at least {wanted:g} on new data"
+        if self.confidence is None:
+            return lines
+        if self.confidence_ >= self.confidence:
+            return [*lines, f"With {self.confidence:.0%} confidence, that gives {goal}."]
+        noun = "positives" if rate == "sensitivity" else "negatives"
+        needed = (
+            f"it takes {self.needed_:,} independent ones" if self.needed_ else "no number would do"
+        )
+        return [
+            *lines,
+            f"There are too few {noun} to promise {goal} with {self.confidence:.0%} confidence: "
+            f"{needed}. The safest cut was taken, at {self.confidence_:.0%} confidence.",
+        ]
 
     def _restore(self) -> None:
         check_inner(self, self.estimator_)
@@ -97,12 +145,17 @@ class ThresholdClassifier(ClassifierMixin, BaseEstimator):
         [(name, value)] = given.items()
         if not 0 < value <= 1:
             raise ValueError(f"{name}={value} is not above 0 and at most 1; for 95%, give 0.95")
+        if self.confidence is not None and not 0 < self.confidence < 1:
+            raise ValueError(
+                f"confidence={self.confidence} is not a fraction between 0 and 1; for 80%, give 0.8"
+            )
         if not hasattr(self.estimator, "predict_proba"):
             raise ValueError(f"{type(self.estimator).__name__} has no probabilities to threshold")
         return name, value
 
     def _check_splits(self, is_positive: np.ndarray, splits: Any) -> None:
-        if any(len(np.unique(is_positive[train])) < 2 for train, _ in splits):
+        parts = [tested(splits), *(train for train, _ in splits)]
+        if any(len(np.unique(is_positive[rows])) < 2 for rows in parts):
             raise ValueError(
                 f"too few series to set a threshold: class {self.positive_} and the rest each "
                 "need at least two, from different groups"

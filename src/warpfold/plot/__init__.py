@@ -1,5 +1,6 @@
 """Matplotlib figures. Each function takes `ax` (default: a new figure) and returns it."""
 
+from warpfold.plot.clinical import by_group, calibration, decision_curve
 from warpfold.plot.matrices import agreement, contingency, significance, win_tie_loss
 from warpfold.plot.methods import alignment, reconstruction, sax_word
 from warpfold.plot.models import (
@@ -19,9 +20,12 @@ __all__ = [
     "against_time",
     "agreement",
     "alignment",
+    "by_group",
+    "calibration",
     "class_scores",
     "contingency",
     "critical_difference",
+    "decision_curve",
     "error_curve",
     "folds",
     "neighbors",

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from warpfold.stats.records import p_digits
+
 if TYPE_CHECKING:
     from warpfold.stats import Ranking
     from warpfold.summary import Summary
@@ -61,7 +63,7 @@ def count_text(count: float) -> str:
 
 
 def p_text(p_value: float) -> str:
-    return UNDEFINED if np.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+    return UNDEFINED if np.isnan(p_value) else "<0.001" if p_value < 0.001 else p_digits(p_value)
 
 
 def _short_p(p_value: float) -> str:

@@ -38,7 +38,7 @@ def contingency(summary: Summary, model: str | None = None, *, ax: Axes | None =
 
 @from_result("summary")
 def significance(summary: Summary, *, ax: Axes | None = None) -> Axes:
-    """Holm-adjusted p-values of every pair of models, shaded where they differ."""
+    """Adjusted p-values of every pair of models, shaded where they differ."""
     return _heat_map(grids.significance(summary), ax)
 
 

@@ -39,16 +39,16 @@ _SHORTEST_TIME = 1e-4
 
 @from_result("summary")
 def ranking(summary: Summary, *, ax: Axes | None = None) -> Axes:
-    """The ranked models with their intervals, against a line at the baseline."""
+    """The ranked models with their intervals, against a line at the baseline or chance."""
     name = summary.metric.name
     table = summary.table.set_index("model")
     ax = get_axes(ax)
     rows = name_rows(ax, table.index)
     ax.hlines(rows, table[f"{name}_low"], table[f"{name}_high"], color=BLUE, linewidth=2)
     ax.plot(table[name], rows, "o", color=BLUE)
-    if summary.baseline is not None:
-        line = ax.axvline(table.loc[summary.baseline, name], color=INK, linewidth=1, linestyle="--")
-        legend(ax, [line], ["baseline"])
+    if reference := summary.reference:
+        line = ax.axvline(reference[1], color=INK, linewidth=1, linestyle="--")
+        legend(ax, [line], [reference[0]])
     title = sentence_case(summary.metric.title)
     ax.set_xlabel(f"{title}, with {100 * summary.level:g}% interval")
     return ax
@@ -56,7 +56,10 @@ def ranking(summary: Summary, *, ax: Axes | None = None) -> Axes:
 
 @from_result("summary")
 def folds(summary: Summary, *, ax: Axes | None = None) -> Axes:
-    """Each model's figure in each fold (or hold-out), and its median."""
+    """Each model's figure in each fold (or hold-out), and its median.
+
+    A class that a fold lacks counts there with its result over all folds.
+    """
     if summary.folds.empty:
         raise ValueError("one split, or leave-one-out, has no spread across folds; use cv='10'")
     values = summary.folds.groupby("model", observed=True)["value"]

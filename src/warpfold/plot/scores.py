@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -38,12 +38,17 @@ def roc(summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | Non
 
     With a positive class there is a curve for each of `models`, by default the first six.
     Without one, the first model's six least separable classes stand against the rest.
+    Where AUC is taken within folds, each curve is the mean of the folds' curves, and has that area.
     """
     curves = _curves(summary, models)
     ax = get_axes(ax)
     ax.plot((0, 1), (0, 1), color=FAINT, linewidth=1)
-    labels = [f"{name} ({rates['auc']:.3f})" for name, _, rates in curves]
-    lines = _draw(ax, curves, lambda at: (1 - at.specificity, at.sensitivity))
+    labels, traces = [f"{own.name} ({own.rates['auc']:.3f})" for own in curves], []
+    for own in curves:
+        x, y = summary.mean_roc(own.model, own.label) or own.trace(_on_roc)
+        best = np.argmax(y - x)
+        traces.append(((x, y), _on_roc(own.rates), (x[best], y[best])))
+    lines = _draw(ax, traces)
     ax.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity", **_UNIT)
     legend(ax, lines, labels, "lower right")
     return ax
@@ -53,13 +58,14 @@ def roc(summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | Non
 def precision_recall(
     summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Precision against recall, for the same curves and points as `roc`."""
+    """Precision against recall, for the same models and points as `roc`, with all folds pooled."""
     curves = _curves(summary, models)
     ax = get_axes(ax)
-    labels = [f"{name} ({curve.average_precision:.3f})" for name, curve, _ in curves]
-    lines = _draw(ax, curves, lambda at: (at.sensitivity, at.precision), "steps-pre")
+    labels = [f"{own.name} ({own.pooled.average_precision:.3f})" for own in curves]
+    traces = [(own.trace(_on_pr), _on_pr(own.rates), _on_pr(own.pooled.youden())) for own in curves]
+    lines = _draw(ax, traces, "steps-pre")
     ax.set(xlabel="Recall (sensitivity)", ylabel="Precision", **_UNIT)
-    low = np.mean([curve.average_precision for _, curve, _ in curves]) < 0.5
+    low = np.mean([own.pooled.average_precision for own in curves]) < 0.5
     legend(ax, lines, labels, "upper right" if low else "lower left")
     return ax
 
@@ -134,8 +140,29 @@ def curve_of(summary: Summary, model: str, label: Any = None) -> Roc:
     return curve
 
 
-def _curves(summary: Summary, models: Sequence[str] | None) -> list[tuple[str, Roc, Any]]:
-    """A name, a curve, and the rates of the predictions, for each line to draw."""
+class _Curve(NamedTuple):
+    """A line to draw: a model's curve for a class, and the rates of its predictions."""
+
+    name: str
+    model: str
+    label: Any
+    pooled: Roc
+    rates: Any
+
+    def trace(self, point: Callable[[Any], Any]) -> tuple[np.ndarray, np.ndarray]:
+        (x, y), kept = point(self.pooled), self.pooled.thinned(200)
+        return x[kept], y[kept]
+
+
+def _on_roc(at: Any) -> tuple[Any, Any]:
+    return 1 - at.specificity, at.sensitivity
+
+
+def _on_pr(at: Any) -> tuple[Any, Any]:
+    return at.sensitivity, at.precision
+
+
+def _curves(summary: Summary, models: Sequence[str] | None) -> list[_Curve]:
     if not summary.classes:
         raise ValueError("continuous targets have no such curve; use predicted_against_true")
     if models is None:
@@ -143,10 +170,13 @@ def _curves(summary: Summary, models: Sequence[str] | None) -> list[tuple[str, R
     models = [choose_model(summary, model) for model in np.atleast_1d(models).tolist()]
     if summary.positive is not None:
         rows = summary.table.set_index("model")
-        return [(literal(name), curve_of(summary, name), rows.loc[name]) for name in models]
+        return [_Curve(literal(m), m, None, curve_of(summary, m), rows.loc[m]) for m in models]
     rates = summary.per_class(models[0]).set_index("class").dropna(subset="auc")
     weakest = rates.sort_values("auc", kind="stable").index[: len(COLORS)]
-    return [(f"class {literal(c)}", curve_of(summary, models[0], c), rates.loc[c]) for c in weakest]
+    return [
+        _Curve(f"class {literal(c)}", models[0], c, curve_of(summary, models[0], c), rates.loc[c])
+        for c in weakest
+    ]
 
 
 def scored_models(summary: Summary) -> list[str]:
@@ -155,21 +185,19 @@ def scored_models(summary: Summary) -> list[str]:
     return [model for model in rows["model"] if model != summary.baseline]
 
 
-def _draw(ax: Axes, curves: list[tuple[str, Roc, Any]], point: Any, steps: str = "default") -> list:
-    """Draw curves; `point` picks x and y among the rates of a curve or of one point."""
+def _draw(ax: Axes, traces: list[Any], steps: str = "default") -> list:
+    """Each trace is a line, a dot and a ring; only the first gets its ring."""
     lines = []
-    for index, (_, curve, rates) in enumerate(curves):
+    for index, (line, predicted, youden) in enumerate(traces):
         style: dict[str, Any] = line_style(index) | {"zorder": 3 - index / 100}
-        x, y = point(curve)
-        kept = curve.thinned(200)
-        lines += ax.plot(x[kept], y[kept], linewidth=1.3 if index else 2, drawstyle=steps, **style)
+        lines += ax.plot(*line, linewidth=1.3 if index else 2, drawstyle=steps, **style)
         dot: dict[str, Any] = {
             "marker": "o",
             "color": style["color"],
             "zorder": 4,
             "clip_on": False,
         }
-        ax.plot(*point(rates), markersize=4.5, **dot)
+        ax.plot(*predicted, markersize=4.5, **dot)
         if index == 0:
-            ax.plot(*point(curve.youden()), markersize=10, fillstyle="none", **dot)
+            ax.plot(*youden, markersize=10, fillstyle="none", **dot)
     return lines

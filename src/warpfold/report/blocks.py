@@ -10,7 +10,7 @@ import numpy as np
 from markupsafe import Markup
 
 from warpfold.plot.grids import UNDEFINED, Grid
-from warpfold.stats.records import figure
+from warpfold.stats.records import Estimate, figure
 
 _IN_UNITS = ("mse", "rmse", "mae", "target", "score")
 
@@ -64,3 +64,8 @@ def number(value: float, of: str = "") -> str:
 
 def span(low: float, high: float, of: str = "") -> str:
     return UNDEFINED if np.isnan([low, high]).any() else f"{number(low, of)} to {number(high, of)}"
+
+
+def with_interval(estimate: Estimate, of: str = "") -> tuple[str, str]:
+    """A cell with the figure, and its interval below."""
+    return number(estimate.value, of), span(estimate.low, estimate.high, of)

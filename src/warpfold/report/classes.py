@@ -12,8 +12,9 @@ from warpfold import plot
 from warpfold.plot import grids
 from warpfold.plot.scores import curve_of, scored_models
 from warpfold.plot.style import COLORS
-from warpfold.report.blocks import Panel, Section, TextTable, number, span
+from warpfold.report.blocks import Panel, Section, TextTable, number, span, with_interval
 from warpfold.report.figures import WIDTH, room, svg, svg_of_rows
+from warpfold.summary.thresholds import measured
 
 if TYPE_CHECKING:
     from warpfold.summary import Summary
@@ -112,15 +113,18 @@ def _curves(summary: Summary) -> Section:
         lead = f"The positive class is {summary.positive}."
         if len(models) > len(COLORS):
             lead += f" The curves are those of the first {len(COLORS)} models."
-        scores = _two_classes(summary, models[0])
+        scores = _two_classes(
+            summary, [m for m in models if m in summary.possibly_best] or models[:1]
+        )
     else:
         lead = f"{models[0]}, with each class against the rest."
         if len(summary.classes) > len(COLORS):
             lead += f" The curves are those of its {len(COLORS)} least separable classes."
         scores = _many_classes(summary, models[0])
     if summary.n_repeats * summary.n_folds > 1:
-        lead += " Curves pool the scores of all folds"
-        lead += ", and so does AUC." if summary.auc_pooled else "; AUC is taken within folds."
+        lead += " Thresholds and precision pool the scores of all folds"
+        within = ". AUC is taken within folds, so each ROC curve is the mean of the folds' curves."
+        lead += ", and so do ROC curves and AUC." if summary.auc_pooled else within
     marks = "A dot is where a model's predictions stand, and the ring is Youden's point."
     roc = svg(partial(plot.roc, summary), height=270, top=4, left=42)
     precision = svg(partial(plot.precision_recall, summary), height=270, top=4, left=42)
@@ -131,31 +135,45 @@ def _curves(summary: Summary) -> Section:
     return Section("Scores", lead, curves + scores)
 
 
-def _two_classes(summary: Summary, model: str) -> list[Panel]:
-    curve, threshold = curve_of(summary, model), own_threshold(summary, model)
-    points = {
+def _two_classes(summary: Summary, models: list[str]) -> list[Panel]:
+    first = models[0]
+    draw = partial(plot.class_scores, summary, first, threshold=own_threshold(summary, first))
+    caption = (
+        "A case is called positive if its score is at least the threshold. One that is picked on "
+        "these cases looks better on them than it will on new ones, which the intervals allow for."
+    )
+    tables = [
+        Panel(
+            f"{model}: operating points",
+            table=_points(summary, model),
+            caption=caption * (model == first),
+        )
+        for model in models[:_MOST_OPEN]
+    ]
+    return [Panel(f"{first}: scores by true class", svg(draw, height=180)), *tables]
+
+
+def _points(summary: Summary, model: str) -> TextTable:
+    curve = curve_of(summary, model)
+    picked = {
         "Youden's": curve.youden(),
         "Closest to corner": curve.closest_to_corner(),
         "95% sensitivity": curve.at_sensitivity(0.95),
         "95% specificity": curve.at_specificity(0.95),
     }
-    rows = [
-        [name, number(point.threshold, "score"), *(number(getattr(point, r)) for r in _RATES)]
-        for name, point in points.items()
-    ]
+    points = {n: (p.threshold, measured(summary, model, p).intervals) for n, p in picked.items()}
     if model in summary.contingency:
-        rates = [number(summary.estimates[model][rate].value) for rate in _RATES]
-        used = number(np.nan if threshold is None else threshold, "score")
-        rows.insert(0, ["As predicted", used, *rates])
-    table = TextTable(["Point", "Threshold", "Sens.", "Spec.", "Precision"], rows)
-    caption = (
-        "A threshold that is picked on these cases looks better on them than it will on new ones."
-    )
-    picture = svg(partial(plot.class_scores, summary, model, threshold=threshold), height=180)
-    return [
-        Panel(f"{model}: scores by true class", picture),
-        Panel(f"{model}: operating points", table=table, caption=caption),
+        used = own_threshold(summary, model)
+        points = {
+            "As predicted": (np.nan if used is None else used, summary.estimates[model])
+        } | points
+    rows = [
+        [name, number(threshold, "score"), *(with_interval(rates[rate]) for rate in _RATES)]
+        for name, (threshold, rates) in points.items()
     ]
+    return TextTable(
+        ["Point", "Score\xa0\N{GREATER-THAN OR EQUAL TO}", "Sens.", "Spec.", "Precision"], rows
+    )
 
 
 def own_threshold(summary: Summary, model: str) -> float | None:

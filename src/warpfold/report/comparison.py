@@ -12,7 +12,7 @@ from warpfold import plot, stats
 from warpfold.phrases import counted
 from warpfold.plot import grids
 from warpfold.plot.style import sentence_case
-from warpfold.report import classes, mistakes, series
+from warpfold.report import classes, clinical, mistakes, series
 from warpfold.report.blocks import Panel, Section, TextTable, number, span
 from warpfold.report.figures import svg, svg_of_rows
 from warpfold.report.panels import of_one_width, pairs_panel, time_panel
@@ -20,17 +20,22 @@ from warpfold.results.records import Result, TuningCurve
 
 _MOST_SCATTERS = 4
 _MOST_CURVES = 6
-_RATES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "f1")
+_RATES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "npv")
 
 
 def sections(record: Result) -> list[Section]:
     """All sections, of which some may be empty."""
     summary = record.summary
-    by_task = classes.sections(summary) if summary.classes else [_predictions(record)]
+    by_task = (
+        [_predictions(record)]
+        if not summary.classes
+        else [*classes.sections(summary), clinical.diagnosis(summary)]
+    )
     return [
         _figures(record),
         series.section(record),
         *by_task,
+        clinical.subgroups(summary),
         _stability(record),
         _differences(record),
         _agreement_and_time(record),
@@ -44,7 +49,9 @@ def _figures(record: Result) -> Section:
     if summary.positive is not None:
         caption += f" The positive class is {summary.positive}."
     elif summary.classes:
-        caption += " Sensitivity, specificity, precision, F1 and AUC are means over the classes."
+        caption += (
+            " Sensitivity, specificity, precision, NPV, F1 and AUC are means over the classes."
+        )
     panels = _metrics(record.table, "")
     panels[-1:] = [replace(last, caption=caption) for last in panels[-1:]]
     if (whole := summary.recordings) is not None:
@@ -93,6 +100,12 @@ def _stability(record: Result) -> Section:
     summary, panels = record.summary, []
     if not summary.folds.empty:
         caption = "Folds share training series, so their spread is not a confidence interval."
+        if (
+            summary.classes
+            and summary.metric.name != "accuracy"
+            and not summary.metric.needs_scores
+        ):
+            caption += " A class that a fold lacks counts there with its result over all folds."
         picture = svg_of_rows(partial(plot.folds, summary), summary.models)
         panels.append(Panel("Spread across folds", picture, caption=caption))
     if "train_error" in record.table and record.table["train_error"].notna().any():
@@ -134,13 +147,14 @@ def _differences(record: Result) -> Section:
         )
         rows.append([other, *cells, "yes" if pair.significant else "no"])
     caption = (
-        f"The leader's {summary.metric.title} minus each other model's, with its interval. The "
-        "p-values allow for the number of comparisons (Holm); the intervals do not."
+        f"The leader's {summary.metric.title} minus each other model's, with its interval. Both "
+        "it and the p-value allow for the number of comparisons. To beat a model that ignores the "
+        "data is to beat chance."
     )
     table = TextTable(["Model", "Difference", "p", "Significant"], rows)
     panels = [Panel(f"{summary.leader} against the others", table=table, caption=caption)]
     if len(summary.models) > 2:
-        caption = "Holm-adjusted p-values. Shaded pairs differ significantly."
+        caption = "Adjusted p-values. Shaded pairs differ significantly."
         panels.append(pairs_panel("Every pair", grids.significance(summary), caption))
     lead = "A difference that is not significant may still be real: these data cannot tell."
     return Section("Differences", lead, of_one_width(panels))

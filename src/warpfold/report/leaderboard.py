@@ -15,6 +15,10 @@ from warpfold.report.blocks import number, span
 from warpfold.results.records import Result, StudyResult
 
 _TIED = "Tied models cannot be told apart from the leader."
+_LINES = {
+    "baseline": " The dashed line is the baseline, which ignores the series.",
+    "chance": " The dashed line is chance.",
+}
 
 
 @dataclass(frozen=True)
@@ -66,20 +70,18 @@ def _of_comparison(record: Result) -> Leaderboard:
     metric, table = summary.metric, record.table.set_index("model")
     against = summary.against_leader.items()
     standings: dict = {model: "behind" if pair.significant else "tied" for model, pair in against}
-    standings |= {summary.baseline: "baseline", summary.leader: "leads"}
+    standings |= {
+        summary.baseline: "baseline",
+        summary.leader: "" if summary.cases.confounded else "leads",
+    }
     entries = []
     for model, row in table.iterrows():
         low, value, high = (row[metric.name + end] for end in ("_low", "", "_high"))
         figures = [number(value, metric.name), span(low, high, metric.name)]
         entries.append(Row(model, standings.get(model, ""), figures, (low, value, high)))
     caption = f"{'Higher' if metric.higher_is_better else 'Lower'} is better."
-    reference = np.nan
-    if summary.baseline is not None:
-        reference = table.loc[summary.baseline, metric.name]
-        caption += " The dashed line is the baseline, which ignores the series."
-    elif summary.chance.metric == metric.name and np.isfinite(summary.chance.value):
-        reference = summary.chance.value
-        caption += " The dashed line is chance."
+    kind, reference = summary.reference or ("", np.nan)
+    caption += _LINES.get(kind, "")
     if summary.tied:
         caption += f" {_TIED}"
     header = [sentence_case(metric.title), f"{100 * summary.level:g}% interval"]
@@ -91,6 +93,8 @@ def _facts(record: Result) -> list[str]:
     facts = [f"{counted(summary.n, 'case')} tested"]
     if summary.n_groups:
         facts.append(counted(summary.n_groups, "group"))
+    if summary.n_stretches:
+        facts.append(f"{summary.n_stretches:,} stretches of time")
     facts.append(
         counted(len(summary.classes), "class", "classes") if summary.classes else "regression"
     )

@@ -12,9 +12,14 @@ from warpfold.data import csv_text, whole_file, write_text
 from warpfold.data.outputs import claim, kind_of
 
 FORMAT = "warpfold-results"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ALWAYS = ["results.json", "results.csv", "predictions.csv", "report.html"]
-_SOMETIMES = ["results_by_recording.csv", "predictions_by_recording.csv", "scores.csv"]
+_SOMETIMES = [
+    "results_by_recording.csv",
+    "predictions_by_recording.csv",
+    "results_by_attribute.csv",
+    "scores.csv",
+]
 ROWS_AT_ONCE = 100_000
 
 

@@ -13,15 +13,27 @@ from warpfold.data import DataError
 from warpfold.data.formats.cells import unescape
 from warpfold.results.folder import FORMAT, FORMAT_VERSION
 from warpfold.results.records import TEXT_FIELDS, Result, Run, StudyResult, TuningCurve
+from warpfold.results.stored import migrated, restored
 from warpfold.summary import summarize
 
 TEXT_COLUMNS = ["dataset", "model", "id", "group", "recording", "truth", "prediction"]
+SETTINGS = [
+    "task",
+    "metric",
+    "positive",
+    "n_train",
+    "prevalence",
+    "by_names",
+    "risks",
+    "confounded",
+]
 
 
 def load_result(path: str | Path) -> Result | StudyResult:
     """Open the folder that `save` wrote, or its results.json.
 
-    The table and verdict are as stored. `summary` is computed again from predictions.csv.
+    Its table, intervals, tests and verdict are as stored, whatever this release would make of them.
+    The rest of `summary` is computed again from predictions.csv.
     """
     path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
     document = _document(path)
@@ -43,7 +55,7 @@ def settings_beside(source: Any, dataset: str) -> dict[str, Any]:
     try:
         document = _document(Path(source).with_name("results.json"))
         own = document.get("datasets", {document["name"]: document})[dataset]["statistics"]
-        return {name: own[name] for name in ("task", "metric", "positive", "n_train")}
+        return {name: migrated(own)[name] for name in SETTINGS}
     except (OSError, DataError, KeyError):
         return {}
 
@@ -55,7 +67,7 @@ def _document(path: Path) -> dict[str, Any]:
         raise DataError(f"{path} is not a results.json: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise DataError(f"{path} is not a results.json that warpfold wrote")
-    if (version := document.get("format_version")) != FORMAT_VERSION:
+    if (version := document.get("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise DataError(
             f"{path} has format version {version}, but this warpfold reads up to "
             f"{FORMAT_VERSION}; upgrade warpfold"
@@ -67,7 +79,7 @@ def _predictions(path: Path) -> pd.DataFrame:
     """Read exactly what was written: `open_table` would tidy labels that must stay apart."""
     types = dict.fromkeys(TEXT_COLUMNS, str)
     rows = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
-    texts = rows.columns.intersection(TEXT_COLUMNS)
+    texts = [name for name in rows if rows[name].dtype.kind not in "biuf"]
     return rows.assign(**{name: rows[name].map(unescape, na_action="ignore") for name in texts})
 
 
@@ -77,6 +89,10 @@ def _shared(document: dict[str, Any]) -> dict[str, Any]:
     table = table.astype(
         {name: float for name in table if name != "positive" and table[name].isna().all()}
     )
+    for name in table.columns.intersection(["lr_positive", "lr_negative"]):
+        # JSON has no infinity, but only a ratio that is infinite has a lower limit and no value.
+        unbounded = table[[name, f"{name}_high"]].astype(float).fillna(np.inf)
+        table.update(unbounded[table[f"{name}_low"].notna()])
     return {name: document[name] for name in TEXT_FIELDS} | {
         "run": Run(**run),
         "table": table,
@@ -85,16 +101,14 @@ def _shared(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _comparison(document: dict[str, Any], rows: pd.DataFrame) -> Result:
-    settings = {
-        name: document["settings"][name] for name in ("task", "metric", "positive", "level")
-    }
-    predictions = _typed(rows, document["statistics"]["classes"])
-    n_train = document["statistics"]["n_train"]
-    summary = summarize(predictions, seed=document["seed"], n_train=n_train, **settings)
+    statistics = migrated(document["statistics"])
+    settings = {name: statistics[name] for name in (*SETTINGS, "level")}
+    predictions = _typed(rows, statistics["classes"])
+    summary = summarize(predictions, seed=document["seed"], by=settings.pop("by_names"), **settings)
     return Result(
         **_shared(document),
         predictions=predictions,
-        summary=summary,
+        summary=restored(summary, statistics),
         choices=document["choices"],
         tuning=[
             TuningCurve(**curve | {"validation": np.array(curve["validation"], float)})

@@ -137,6 +137,8 @@ class Result(Record):
             )
         elif "recording" in self.predictions:
             tables["results_by_recording.csv"] = _named(self.summary.by_recording, self.name)
+        if self.summary.by_attribute is not None:
+            tables["results_by_attribute.csv"] = _named(self.summary.by_attribute, self.name)
         return tables
 
     def _document(self) -> tuple[str, dict[str, Any]]:
@@ -201,6 +203,7 @@ def from_predictions(
     summary = summarize(predictions, seed=seed, **options)
     settings = {"metric": summary.metric.name, "positive": stats.plain(summary.positive)}
     settings |= {"task": summary.task, "level": summary.level}
+    settings |= {"prevalence": summary.prevalence, "by": summary.by_names or None}
     return Result(
         name=name,
         table=_named(summary.table, name),

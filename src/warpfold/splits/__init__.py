@@ -3,6 +3,8 @@
 from warpfold.splits.plans import (
     Plan,
     Split,
+    TimePlan,
+    default_folds,
     from_pairs,
     growing_order,
     inner_splits,
@@ -10,5 +12,12 @@ from warpfold.splits.plans import (
     parse_plan,
 )
 from warpfold.splits.routing import fit_with_groups, nested, tuning_parts
-from warpfold.splits.sklearn import grouped_splits, seeded, takes_groups
-from warpfold.splits.units import linked, units_of
+from warpfold.splits.sklearn import (
+    apart_if_possible,
+    forward_splits,
+    grouped_splits,
+    seeded,
+    takes_groups,
+)
+from warpfold.splits.timeline import Pair, TimedGroups, Timeline
+from warpfold.splits.units import linked, purged, units_of, units_per_class

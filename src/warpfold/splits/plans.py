@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import as_series
-from warpfold.splits.units import numbered, strata_of, units_of
+from warpfold.splits.timeline import Pair, TimedGroups
+from warpfold.splits.units import numbered, purged, strata_of, units_of, units_per_class
 
 MAX_REPEATS = 1000
 # The default plan repeats until it has tested about this many series, or this many samples.
@@ -26,7 +27,13 @@ _PLAN = re.compile(
     r"(?P<unstratified> ?: ?unstratified)?",
     re.ASCII,
 )
-_FORMS = "10 (folds), 10x10 (repeats x folds), loo, holdout:0.3 or 10xholdout:0.3"
+_TIME_PLAN = re.compile(
+    r"(?P<kind>blocks?|forward)(?: ?[:=] ?(?P<folds>\d{1,9}))?(?: ?: ?gap ?= ?(?P<gap>\d{1,9}))?",
+    re.ASCII,
+)
+_FORMS = (
+    "10 (folds), 10x10 (repeats x folds), loo, holdout:0.3, 10xholdout:0.3, blocks:10 or forward:5"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +96,47 @@ class Plan:
         return splits
 
 
-def parse_plan(text: str | int) -> Plan:
-    """Read `10`, `10x10`, `loo`, `holdout:0.3` or `10xholdout:0.3`, and `:unstratified`."""
+@dataclass(frozen=True)
+class TimePlan:
+    """Contiguous blocks, each against the rest or, `forward`, against the past.
+
+    `gap` counts series; by default it lasts as long as their dependence.
+    """
+
+    folds: int = 10
+    forward: bool = False
+    gap: int | None = None
+
+    def __str__(self) -> str:
+        gap = "" if self.gap is None else f":gap={self.gap}"
+        return f"{'forward' if self.forward else 'blocks'}:{self.folds}{gap}"
+
+
+def default_folds(y: np.ndarray, units: np.ndarray, grouped: bool) -> int:
+    """Ten, or with few units as many as the rarest class has, so that each fold holds all classes.
+
+    A fold that holds one class leaves it rarer in training, which biases every figure down.
+    """
+    n_units = units.max() + 1
+    if y.dtype.kind == "f" or (n_units >= 20 and not grouped):
+        return 10
+    held = units_per_class(y, units)
+    return max(int(held.min(initial=10, where=held > 1)), 5 if n_units >= 50 else 2)
+
+
+def parse_plan(text: str | int) -> Plan | TimePlan:
+    """Read `10`, `10x10`, `loo`, `holdout:0.3` or `10xholdout:0.3`, and `:unstratified`; or
+    `blocks:10` or `forward:5`, and `:gap=3`.
+    """
     words = " ".join(str(text).lower().split())
     if words in ("loo", "loocv", "leave-one-out"):
         return Plan()
+    if match := _TIME_PLAN.fullmatch(words):
+        forward = match["kind"] == "forward"
+        folds = int(match["folds"] or (5 if forward else 10))
+        if folds < 2 - forward:
+            raise ValueError(f"cv={text!r} has too few folds; use blocks:2 or forward:1 at least")
+        return TimePlan(folds, forward, int(match["gap"]) if match["gap"] else None)
     match = _PLAN.fullmatch(words)
     if not match:
         raise ValueError(f"cv={text!r} is not a split plan; use {_FORMS}")
@@ -134,9 +177,6 @@ def from_pairs(pairs: Iterable[Pair], n: int) -> Iterator[Split]:
         fold += 1
 
 
-Pair = tuple[np.ndarray, np.ndarray]
-
-
 def inner_splits(
     series: Any, y: Any, groups: Any = None, n_splits: int = 5, seed: int | None = 0
 ) -> list[Pair]:
@@ -144,9 +184,27 @@ def inner_splits(
 
     Every series is tested once. There are fewer than `n_splits` folds if there are fewer units.
     A class held by two units or more is spread over folds; one held by a single unit is missing
-    from the training part of that unit's fold.
+    from the training part of that unit's fold. `TimedGroups` are split by their timeline instead.
     """
+    if pairs := timed_pairs(groups, np.asarray(y), n_splits):
+        twins = units_of(as_series(series))
+        return [pair for pair in purged(pairs, twins) if len(pair[0])] or pairs
     return fold_pairs(np.asarray(y), units_of(as_series(series), groups), n_splits, seed)
+
+
+def timed_pairs(groups: Any, y: np.ndarray, n_splits: int, whole: bool = False) -> list[Pair]:
+    """Splits in time, with a gap; none unless these are `TimedGroups` with room for that.
+
+    Going forward, the first block is never tested, so a caller that needs every series tested
+    asks for `whole` and gets blocks.
+    """
+    if not isinstance(groups, TimedGroups) or groups.timeline is None:
+        return []
+    if groups.forward and not whole:
+        pairs = groups.timeline.split(n_splits, forward=True)
+        return [(train, test) for train, test in pairs if len(np.unique(y[train])) > 1]
+    pairs = groups.timeline.split(n_splits)
+    return pairs if all(len(train) for train, _ in pairs) else []
 
 
 def fold_pairs(y: np.ndarray, units: np.ndarray, n_splits: int, seed: int | None) -> list[Pair]:

@@ -21,13 +21,13 @@ def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any = None) -> Any:
     """
     parts = [] if groups is None else list(tuning_parts(estimator))
     for part in filter(_has_cv, parts):
-        part.set_params(cv=GroupedSplitter(part.cv, groups))
+        part.set_params(cv=GroupedSplitter(part.cv, groups, whole=not hasattr(part, "scoring")))
         if getattr(part, "store_cv_results", False):  # RidgeCV has those only without a `cv`.
             part.set_params(store_cv_results=False)
-    direct = dict(_direct_parts(estimator)) if parts else {}
+    direct = {} if groups is None else dict(_direct_parts(estimator))
     named = {f"{path}groups": groups for path, part in direct.items() if _takes_groups(part)}
     try:
-        if len(direct) < len(parts):
+        if sum(map(_tunes, direct.values())) < len(parts):
             return _fit_routed(estimator, X, y, groups, parts)
         with config_context(enable_metadata_routing=False):
             estimator.fit(X, y, **named)
@@ -125,15 +125,20 @@ def tuning_parts(value: Any) -> Iterator[Any]:
 
 
 def _tunes(part: Any) -> bool:
+    """One whose groups only calibrate gets them where that is easy, and can do without."""
+    return _wants_groups(part) and not getattr(part, "groups_only_calibrate", False)
+
+
+def _wants_groups(part: Any) -> bool:
     return hasattr(part, "get_params") and (_has_cv(part) or _takes_groups(part))
 
 
 def _direct_parts(estimator: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """The tuning parts that pipelines alone lead to, and so see every row, by their prefix."""
+    """By prefix, the parts that want groups and see every row, as pipelines alone lead there."""
     if isinstance(estimator, Pipeline):
         for name, step in estimator.steps:
             yield from _direct_parts(step, f"{path}{name}__")
-    elif _tunes(estimator):
+    elif _wants_groups(estimator):
         yield path, estimator
 
 

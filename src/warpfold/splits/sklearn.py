@@ -1,15 +1,17 @@
 """scikit-learn's splitters, made to keep units together."""
 
 from collections.abc import Iterator
-from copy import copy
+from contextlib import suppress
+from copy import copy, deepcopy
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 
-from warpfold.splits.plans import Pair, fold_pairs
-from warpfold.splits.units import numbered, strata_of
+from warpfold.splits.plans import fold_pairs, timed_pairs
+from warpfold.splits.timeline import Pair
+from warpfold.splits.units import numbered, purged, strata_of
 
 
 def grouped_splits(cv: Any, X: Any, y: np.ndarray, units: np.ndarray) -> Iterator[Pair]:
@@ -26,6 +28,25 @@ def grouped_splits(cv: Any, X: Any, y: np.ndarray, units: np.ndarray) -> Iterato
         strata = strata_of(y, units)
         for train, test in cv.split(np.zeros((len(strata), 1)), strata):
             yield np.flatnonzero(np.isin(units, train)), np.flatnonzero(np.isin(units, test))
+
+
+def forward_splits(cv: Any, n: int) -> list[Pair]:
+    """The splits of `n` rows, if `cv` is meant for time: if it trains on earlier rows alone."""
+    pairs = []
+    if hasattr(cv, "split") and not isinstance(cv, str) and not hasattr(cv, "test_fold"):
+        with suppress(TypeError, ValueError):  # Other splitters want labels or groups.
+            for train, test in deepcopy(cv).split(np.zeros((n, 1))):
+                if not len(train) or not len(test) or np.max(train) >= np.min(test):
+                    return []
+                pairs.append((np.asarray(train), np.asarray(test)))
+    return pairs
+
+
+def apart_if_possible(pairs: list[Pair], units: np.ndarray) -> list[Pair] | None:
+    """Splits in time without the tested units in training, unless that costs over half of it."""
+    apart = purged(pairs, units)
+    kept, whole = (sum(len(train) for train, _ in own) for own in (apart, pairs))
+    return apart if 2 * kept >= whole else None
 
 
 def seeded(splitter: Any, seed: int) -> Any:
@@ -46,9 +67,8 @@ def takes_groups(splitter: Any) -> bool:
 def _purged(pairs: Any, units: np.ndarray) -> Iterator[Pair]:
     """Splits that cannot be redrawn lose the training series whose unit is tested."""
     positions = np.arange(len(units))
-    for number, (train, test) in enumerate(pairs):
-        train, test = positions[train], positions[test]
-        train = train[~np.isin(units[train], units[test])]
+    pairs = ((positions[train], positions[test]) for train, test in pairs)
+    for number, (train, test) in enumerate(purged(pairs, units)):
         if not len(train):
             raise ValueError(
                 f"split {number} of cv has nothing to train on outside the groups that it "
@@ -58,11 +78,15 @@ def _purged(pairs: Any, units: np.ndarray) -> Iterator[Pair]:
 
 
 class GroupedSplitter:
-    """Stands in for the `cv` of a self-tuning estimator that is fitted on `groups`."""
+    """Stands in for the `cv` of a self-tuning estimator that is fitted on `groups`.
 
-    def __init__(self, cv: Any, groups: np.ndarray) -> None:
+    An estimator that wants out-of-fold predictions needs the `whole` data tested.
+    """
+
+    def __init__(self, cv: Any, groups: np.ndarray, whole: bool = True) -> None:
         self.cv = cv
         self.groups = groups
+        self.whole = whole
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner=type(self).__name__)
@@ -71,7 +95,8 @@ class GroupedSplitter:
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Pair]:
         # Some estimators, such as stacking, hand their splitter no groups.
-        units = numbered(self.groups if groups is None else groups)
+        groups = self.groups if groups is None else groups
+        units = numbered(groups)
         n = X.shape[0] if hasattr(X, "shape") else len(X)
         if n != len(units):
             raise ValueError(
@@ -79,7 +104,15 @@ class GroupedSplitter:
                 "splitter, so a group could fall on both sides; fix the inner parameters instead"
             )
         target = np.asarray(y) if np.ndim(y) == 1 else np.zeros(n)
-        return grouped_splits(self.cv, X, target, units)
+        timeline = getattr(groups, "timeline", None)
+        if pairs := forward_splits(self.cv, n):
+            if timeline is not None:
+                return iter([pair for pair in timeline.ordered(pairs) if len(pair[0])])
+            return iter([p for p in apart_if_possible(pairs, units) or () if len(p[0])] or pairs)
+        n_splits = getattr(self.cv, "n_splits", self.cv)
+        n_splits = int(n_splits) if isinstance(n_splits, Integral) else 5
+        pairs = timed_pairs(groups, target, n_splits, self.whole)
+        return iter(pairs) if pairs else grouped_splits(self.cv, X, target, units)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return sum(1 for _ in self.split(self.groups if X is None else X, y, groups))

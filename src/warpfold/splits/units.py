@@ -1,11 +1,14 @@
 """Units: the series that no split may separate."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from warpfold.data import Series, copies
+from warpfold.splits.timeline import Pair
 
 
 def units_of(series: Series, groups: np.ndarray | None = None) -> np.ndarray:
@@ -18,12 +21,22 @@ def linked(twins: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     n = len(twins)
     if groups is None:
         return numbered(twins)
+    members = pd.factorize(check_groups(groups, n))[0]
+    members = numbered(np.where(members < 0, n + np.arange(n), members))
+    _, first, twins = np.unique(twins, return_index=True, return_inverse=True)
+    return joined(members, members, members[first][twins])
+
+
+def check_groups(groups: np.ndarray, n: int) -> np.ndarray:
     if len(groups) != n:
         raise ValueError(f"groups has {len(groups)} entries for {n} series; give one per series")
-    members = pd.factorize(np.asarray(groups).ravel())[0]
-    members = numbered(np.where(members < 0, n + np.arange(n), members))
-    links = coo_array((np.ones(n), (members, n + twins)), shape=(2 * n, 2 * n))
-    return numbered(connected_components(links, directed=False)[1][members])
+    return np.asarray(groups).ravel()
+
+
+def joined(units: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The units numbered anew, with each of `a` made one with its counterpart in `b`."""
+    links = coo_array((np.ones(len(a)), (a, b)), shape=(units.max() + 1,) * 2)
+    return numbered(connected_components(links, directed=False)[1][units])
 
 
 def numbered(values: np.ndarray) -> np.ndarray:
@@ -36,3 +49,13 @@ def strata_of(y: np.ndarray, units: np.ndarray) -> np.ndarray:
     classes = numbered(y)
     order = np.lexsort((classes, np.bincount(classes)[classes], units))
     return classes[order[np.unique(units[order], return_index=True)[1]]]
+
+
+def units_per_class(y: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """How many units hold each of the classes that occur, in the order of their numbers."""
+    return pd.Series(units).groupby(y).nunique().to_numpy()
+
+
+def purged(pairs: Iterable[Pair], units: np.ndarray) -> list[Pair]:
+    """The splits without the training series whose unit is tested."""
+    return [(train[~np.isin(units[train], units[test])], test) for train, test in pairs]

@@ -106,7 +106,10 @@ def stratified_auc(
     averaged = usable if positive is None else usable[usable == positive]
     for k in averaged.tolist():
         areas[k] = _add_class(truth == k, scores[k], strata, counts[k], sizes, influence)
-    by_class, by_stratum = _mean_of_defined(areas, 1), _mean_of_defined(areas, 0)
+    by_class, absent = _mean_of_defined(areas, 1), np.isnan(areas)
+    # A class that a stratum lacks counts there with its overall area, so that strata compare.
+    filled = np.where(absent & ~absent.all(axis=0), by_class[:, None], areas)
+    by_stratum = _mean_of_defined(filled, 0)
     value = float(_mean_of_defined(by_class, 0))
     return StratifiedAuc(value, by_class, by_stratum, influence / max(len(averaged), 1), averaged)
 

@@ -37,7 +37,7 @@ class Contingency:
     def rates(self) -> pd.DataFrame:
         """A row for each class against the rest."""
         tallies = np.stack([self.counts.sum(axis=1), self.counts.sum(axis=0), np.diag(self.counts)])
-        rates = {name: class_rate(name, tallies) for name in RATES}
+        rates = {name: class_rate(name, tallies) for name in RATES if name != "npv"}
         return pd.DataFrame({"class": self.labels, "n": tallies[0], **cells(tallies), **rates})
 
 

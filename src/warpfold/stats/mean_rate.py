@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from warpfold.stats.intervals import critical_value, proportion_interval, solve, two_sided_p
+from warpfold.stats.intervals import critical_value, proportion_interval, solve
 from warpfold.stats.records import Estimate
 
 LOG_MULTIPLIERS = (-15.0, 35.0)
@@ -43,19 +43,36 @@ def _worth(sizes: np.ndarray) -> float:
     return float(len(sizes) ** 2 / (1 / sizes).sum())
 
 
-def mean_rate_p_value(rates: np.ndarray, sizes: np.ndarray, null: float) -> float:
-    """The two-sided likelihood-ratio test that the mean is `null`; 1 unless it is above it.
+def score_z(rates: np.ndarray, sizes: np.ndarray, null: float) -> float:
+    """The z at which the interval's lower limit is `null`; 0 unless the mean is above that."""
+    if not 0 < null < rates.mean():
+        return 0.0
+    gap, fitted = rates.mean() - null, _fitted(rates, sizes, null)
+    variance = fitted * (1 - fitted) @ (1 / sizes) / len(rates) ** 2
+    if len(rates) > 2:
+        variance = max(variance, null * (1 - null) / _worth(sizes))
+    return float(gap / math.sqrt(max(variance, 1e-300)))
+
+
+def likelihood_z(rates: np.ndarray, sizes: np.ndarray, null: float) -> float:
+    """As `score_z`, from the likelihood ratio.
 
     With a few cases of a rare class, the score test is far too bold in its tails.
     """
-    if rates.mean() <= null:
-        return 1.0
-    at = solve(lambda x: -_lowered(rates, sizes, x).mean(axis=-1), -null, *LOG_MULTIPLIERS)
-    fitted = _lowered(rates, sizes, np.array(at))
-    deviance = _deviance(rates, fitted) @ sizes
+    if not 0 < null < rates.mean():
+        return 0.0
+    deviance = _deviance(rates, _fitted(rates, sizes, null)) @ sizes
     if len(rates) > 2:
         deviance = min(deviance, _deviance(rates.mean(), null) * _worth(sizes))
-    return two_sided_p(math.sqrt(max(deviance, 0)))
+    return math.sqrt(max(deviance, 0))
+
+
+def _fitted(rates: np.ndarray, sizes: np.ndarray, mean: float) -> np.ndarray:
+    """The likeliest proportions that have this lower mean."""
+    if len(rates) == 1:
+        return np.array([mean])
+    at = solve(lambda x: -_lowered(rates, sizes, x).mean(axis=-1), -mean, *LOG_MULTIPLIERS)
+    return _lowered(rates, sizes, np.array(at))
 
 
 def _deviance(rate: np.ndarray, fitted: np.ndarray | float) -> np.ndarray:

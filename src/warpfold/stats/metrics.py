@@ -12,7 +12,7 @@ from warpfold.stats.auc import stratified_auc
 from warpfold.stats.labels import check_complete, check_lengths, encode, positive_index
 from warpfold.stats.tallies import error_tallies, label_tallies, probability_losses, ratio
 
-RATES = ("sensitivity", "specificity", "precision", "f1")
+RATES = ("sensitivity", "specificity", "precision", "npv", "f1")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ def class_rate(name: str, tallies: np.ndarray) -> np.ndarray:
         return ratio(hits, called)
     if name == "f1":
         return ratio(2 * hits, actual + called)
-    return 1 - ratio(called - hits, actual.sum(axis=-1, keepdims=True) - actual)
+    total = actual.sum(axis=-1, keepdims=True)
+    if name == "npv":
+        return 1 - ratio(actual - hits, _excess(total, called))
+    return 1 - ratio(called - hits, total - actual)
 
 
 def _rate(name: str, tallies: np.ndarray, positive: int | None) -> np.ndarray:
@@ -123,6 +126,7 @@ METRICS = {
         _rate_metric("sensitivity", "sensitivity", "no case is positive"),
         _rate_metric("specificity", "specificity", "no case is negative"),
         _rate_metric("precision", "precision", "no case is predicted positive"),
+        _rate_metric("npv", "NPV", "no case is predicted negative"),
         _rate_metric("f1", "F1", "no case is positive or predicted so"),
         Metric("mcc", "MCC", _mcc, undefined_when="truth or predictions hold only one class"),
         Metric("kappa", "kappa", _kappa, undefined_when="truth and predictions are all one class"),

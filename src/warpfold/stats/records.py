@@ -24,6 +24,10 @@ class Estimate:
     def undefined(cls, reason: str, level: float, value: float = math.nan) -> "Estimate":
         return cls(value, math.nan, math.nan, level, "none", reason)
 
+    def columns(self, name: str) -> dict[str, float]:
+        """As the three columns of a table."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
     def __str__(self) -> str:
         if math.isnan(self.value):
             return f"undefined ({self.reason})"
@@ -53,7 +57,14 @@ def figure(value: float) -> str:
 
 
 def p_phrase(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_digits(p_value)}"
+
+
+def p_digits(p_value: float) -> str:
+    """Three decimals, never rounded up to a usual level that it is under."""
+    text = f"{p_value:.3f}"
+    is_level = text in ("0.010", "0.050", "0.100") and p_value < float(text)
+    return f"{float(text) - 0.001:.3f}" if is_level else text
 
 
 def plain(value: Any) -> Any:

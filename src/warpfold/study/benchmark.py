@@ -18,7 +18,8 @@ from warpfold import stats
 from warpfold.data import DataError, Dataset, dataset_name, find_datasets, load_split, partner
 from warpfold.data.outputs import paths_among
 from warpfold.evaluation.checkpoints import Checkpoints
-from warpfold.evaluation.design import cross_validation, given_split
+from warpfold.evaluation.cross_validation import cross_validation
+from warpfold.evaluation.given_split import given_split
 from warpfold.evaluation.jobs import Job, Progress, Workers, explain
 from warpfold.evaluation.named_models import BASELINE, name_models
 from warpfold.evaluation.problem import Problem, pool
@@ -26,7 +27,7 @@ from warpfold.evaluation.run import Trial, trials_of
 from warpfold.phrases import listing
 from warpfold.results.folder import claim_folder
 from warpfold.results.records import Result, Run, StudyResult
-from warpfold.splits.plans import MAX_REPEATS, Plan
+from warpfold.splits.plans import MAX_REPEATS
 from warpfold.study.experiment import Experiment, Settings, python_call
 from warpfold.study.published import beside, read_published
 from warpfold.study.runner import Runner
@@ -58,17 +59,17 @@ def benchmark(
     Args:
         models: As in `compare`.
         datasets: A folder of data sets, or a list or a dict by name of paths, `Dataset`s or
-            (train, test) pairs. One without a test set gets stratified 10-fold cross-validation.
+            (train, test) pairs. One without a test set gets the default plan of `compare`.
         out: A folder that gets each piece as it finishes, and then the results. Running again
             reuses the pieces whose data, model and settings are unchanged.
-        resamples: How many seeded resamples follow the given split or the first 10 folds.
+        resamples: How many seeded resamples follow the given split or the first folds.
         published: A CSV file or frame of accuracies to rank as well: data set names, then a
             column per model.
         reading: Options for `load`.
         force: Replace the results of a comparison in `out`.
         command: What to record as repeating the run, instead of this call.
-        settings: `seed`, `metric` (accuracy by default), `positive`, `task`, `level`, `normalize`
-            and `scale_channels`. These and the other arguments are as in `compare`.
+        settings: `seed`, `metric` (accuracy by default), `positive`, `task`, `level`, `normalize`,
+            `scale_channels`, `prevalence` and `by`. All are as in `compare`.
     """
     chosen, named = Settings(**settings), name_models(models)
     if not 0 <= resamples <= MAX_REPEATS:
@@ -154,11 +155,11 @@ def _experiment(
     data.name = name
     problem = Problem.of(data, settings.task, len(train))
     if test is None:
-        design = cross_validation(problem, Plan(folds=10, repeats=1 + resamples), settings.seed)
+        design = cross_validation(problem, None, settings.seed, repeats=1 + resamples)
     else:
         design = given_split(problem, allow_shared_groups, resamples, settings.seed)
     settings = replace(settings, metric=settings.metric or DEFAULT_METRICS[problem.task])
-    return Experiment.of(problem, design, models, settings)
+    return Experiment.of(design, models, settings)
 
 
 def _jobs(experiment: Experiment, names: list[str]) -> Iterator[Job]:
@@ -198,10 +199,14 @@ def _ranked(
         verdict=ranking.verdict,
         published=list(extra.columns),
         warnings=list(_warnings(ranking, None if published is None else extra)),
-        notes=[f"{name}: {text}" for name, r in results.items() for text in r.warnings],
+        notes=[f"{name}: {text}" for name, r in results.items() for text in _cautions(r)],
         descriptions={k: v for r in results.values() for k, v in r.descriptions.items()},
         **record,
     )
+
+
+def _cautions(result: Result) -> list[str]:
+    return [*([result.verdict] if result.summary.risks else []), *result.warnings]
 
 
 def _warnings(ranking: stats.Ranking, published: pd.DataFrame | None) -> Iterator[str]:

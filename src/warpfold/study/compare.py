@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +12,9 @@ import numpy as np
 
 from warpfold.data import load_split
 from warpfold.data.outputs import paths_among
-from warpfold.evaluation.design import Design, cross_validation, given_split
+from warpfold.evaluation.cross_validation import cross_validation
+from warpfold.evaluation.design import Design
+from warpfold.evaluation.given_split import given_split
 from warpfold.evaluation.jobs import Job, Progress, Workers, explain
 from warpfold.evaluation.named_models import name_models
 from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
@@ -38,6 +40,8 @@ def compare(
     level: float = 0.95,
     normalize: bool = False,
     scale_channels: bool = True,
+    prevalence: float | None = None,
+    by: str | Sequence[str] | None = None,
     allow_shared_groups: bool = False,
     n_jobs: int | None = None,
     scheduler: Any = None,
@@ -53,8 +57,9 @@ def compare(
             dict by name; None for the default list. The `majority` baseline is added.
         train: A `Dataset`, or a path or frame for `load`.
         test: The same, to test on instead of cross-validating.
-        cv: `10`, `"10x10"`, `"loo"`, `"holdout:0.3"`, `"10xholdout:0.3"`, or any scikit-learn
-            splitter. The default is stratified 10-fold, repeated where the data is small.
+        cv: `10`, `"10x10"`, `"loo"`, `"holdout:0.3"`, `"10xholdout:0.3"`, `"blocks:10"`,
+            `"forward:5"`, or any scikit-learn splitter. The default is stratified 10-fold, repeated
+            where the data is small; it keeps series that depend on each other on one side.
         seed: Fixes the splits, the statistics, and every `random_state` left as None.
         metric: What models are ranked and tuned on; by default balanced accuracy, or RMSE.
         positive: The class that sensitivity, precision and ROC refer to.
@@ -62,12 +67,16 @@ def compare(
         level: The confidence level of intervals and tests.
         normalize: Z-normalise each series and channel, for catalogue models.
         scale_channels: Standardise channels by training statistics, for catalogue models.
+        prevalence: The share of positives at which to give predictive values and net benefit.
+        by: Attributes to give results by, or "subject".
         allow_shared_groups: Accept a test set that shares groups with training.
         n_jobs: Cores to use, as in scikit-learn. Results do not depend on it.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to run on.
         progress: Called with what is running and the share of it that is done.
     """
-    settings = Settings(seed, metric, positive, task, level, normalize, scale_channels)
+    settings = Settings(
+        seed, metric, positive, task, level, normalize, scale_channels, prevalence, by
+    )
     named = name_models(models)
     if test is not None and cv is not None:
         raise ValueError(
@@ -85,10 +94,11 @@ def compare(
         problem = Problem.of(pool(train, test, distinct_ids=False), task, len(train))
         design = given_split(problem, allow_shared_groups)
     _check_neighbors(named, design)
-    experiment = Experiment.of(problem, design, named, settings)
+    experiment = Experiment.of(design, named, settings)
     result = _run(experiment, Workers(scheduler, n_jobs, progress))
     data = "train" if test is None else "train, test"
-    call = python_call("compare", named, data, experiment.settings, cv=design.cv)
+    plan = None if design.is_adapted else design.cv
+    call = python_call("compare", named, data, experiment.settings, cv=plan)
     run = replace(result.run, command=call)
     return replace(result, run=run, train=train, test=test, inputs=inputs)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral
 from typing import Any
@@ -17,6 +17,7 @@ from warpfold.evaluation.outcome import Outcome, costs_frame, predictions_frame
 from warpfold.evaluation.problem import Problem
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result, TuningCurve, from_predictions
+from warpfold.summary.diagnosis import check_prevalence
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Settings:
     level: float = 0.95
     normalize: bool = False
     scale_channels: bool = True
+    prevalence: float | None = None
+    by: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**32:
@@ -40,25 +43,29 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    problem: Problem
     design: Design
     models: list[NamedModel]
     settings: Settings
 
+    @property
+    def problem(self) -> Problem:
+        return self.design.problem
+
     @classmethod
-    def of(
-        cls, problem: Problem, design: Design, models: Mapping[str, Any], settings: Settings
-    ) -> Experiment:
+    def of(cls, design: Design, models: Mapping[str, Any], settings: Settings) -> Experiment:
         """Settle the task, metric and positive class, so that a wrong one stops no run midway."""
+        problem = design.problem
         task, y = problem.task, problem.data.y
         positive = None if task == "regression" else stats.positive_class(y, settings.positive)
         metric = stats.find_metric(settings.metric, task).name
         settings = replace(settings, task=task, metric=metric, positive=stats.plain(positive))
+        check_prevalence(settings.prevalence, positive is not None)
+        settings = replace(settings, by=list(problem.attributes(settings.by)) or None)
         built = [
             NamedModel.of(name, model, task, settings.seed, **_options(model, problem, settings))
             for name, model in models.items()
         ]
-        return cls(problem, design, built, settings)
+        return cls(design, built, settings)
 
     def result(self, outcomes: Mapping[str, Outcome], failures: Mapping[str, str]) -> Result:
         """Summarise the models that finished."""
@@ -66,7 +73,7 @@ class Experiment:
         finished = [named for named in self.models if named.name in outcomes]
         outcomes = {named.name: outcomes[named.name] for named in finished}
         result = from_predictions(
-            predictions_frame(problem, splits, outcomes),
+            predictions_frame(self.design, outcomes, problem.attributes(settings.by)),
             name=problem.data.name,
             task=settings.task,
             metric=settings.metric,
@@ -74,6 +81,10 @@ class Experiment:
             level=settings.level,
             seed=settings.seed,
             n_train=splits[0].n_train if self.design.cv and len(splits) == 1 else None,
+            prevalence=settings.prevalence,
+            by=settings.by or (),
+            risks=self.design.risks,
+            confounded=self.design.confounded,
         )
         recorded = {"models": [c.name for c in self.models], "cv": self.design.cv}
         recorded |= {name: value for name, value in asdict(settings).items() if name != "seed"}

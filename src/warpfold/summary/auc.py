@@ -4,22 +4,25 @@ import math
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from warpfold.stats.auc import model_variance, score_interval, stratified_auc
 from warpfold.stats.intervals import around, critical_value, two_sided_p
 from warpfold.stats.records import Estimate
 from warpfold.summary.cases import Cases, effective_sizes
+from warpfold.summary.clustered import Clustered, likeness, sizes_if_blind
 
 # DeLong's normal approximation needs this many cases in each class, and as many misranked cases
 # as the usual rule for a proportion asks.
 DELONG_CASES, DELONG_MISRANKED = 20, 5
+MOST_RANKED = 4  # classes whose scores are enough to show how alike a group's cases are
 
 
 class AucEvidence:
     """The AUC of class `positive` against the rest, or for None the mean over the classes."""
 
     def __init__(self, cases: Cases, scores: list[np.ndarray], positive: int | None) -> None:
-        self.cases, self.positive = cases, positive
+        self.cases, self.scores, self.positive = cases, scores, positive
         strata = np.zeros_like(cases.split) if cases.auc_pooled else cases.split
         self.parts = stratified_auc(cases.truth, scores[: len(cases.classes)], positive, strata)
         self.value = self.parts.value
@@ -29,9 +32,12 @@ class AucEvidence:
         """For each class averaged, its effective number of cases and that of the rest."""
         cases = self.cases
         own = effective_sizes(cases.label, cases.tests, len(cases.classes))
-        # With two classes both curves are the same evidence.
-        averaged = self.parts.averaged[:1] if len(self.parts.averaged) == 2 else self.parts.averaged
-        return own[averaged], own.sum() - own[averaged]
+        return own[self._curves], own.sum() - own[self._curves]
+
+    @property
+    def _curves(self) -> np.ndarray:
+        """The classes averaged. With two, both curves are the same evidence."""
+        return self.parts.averaged[:1] if len(self.parts.averaged) == 2 else self.parts.averaged
 
     @property
     def has_variance(self) -> bool:
@@ -45,32 +51,75 @@ class AucEvidence:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """Per row: its share of the evidence, which each side of a curve holds equally."""
-        truth = self.cases.truth
-        side = truth if self.positive is None else (truth == self.positive).astype(np.intp)
-        counts = np.bincount(side)
-        return 1 / (np.count_nonzero(counts) * counts[side])
+        """Per row: its share of the evidence. The side of a curve with fewer units holds more."""
+        cases = self.cases
+        side = cases.label if self.positive is None else 1 * (cases.label == self.positive)
+        share = np.ones(side.max() + 1)
+        if len(share) == 2:
+            share = np.array([np.count_nonzero(np.bincount(cases.unit[side == k])) for k in (1, 0)])
+        counts = np.bincount(side, cases.tests)
+        return (share / share[counts > 0].sum() / np.maximum(counts, 1))[side][cases.case]
 
     def linearised(self) -> tuple[np.ndarray, np.ndarray]:
         """Per row, two terms whose sums over a resample have about its AUC as their ratio."""
         return self.weights, self.weights * self.value + self.parts.influence
 
     @cached_property
-    def inflation(self) -> float:
-        """How many times the variance exceeds that of independent cases with regular scores."""
-        cases, regular = self.cases, float(model_variance(self.value, *self.sizes))
-        per_case = (np.bincount(cases.case, part) for part in (self.weights, self.parts.influence))
-        weights, influence = per_case
-        return cases.overlap * cases.design_effect(slice(None), weights, influence, regular)
+    def per_case(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each case's weight and influence."""
+        case = self.cases.case
+        return np.bincount(case, self.weights), np.bincount(case, self.parts.influence)
+
+    @cached_property
+    def clustered(self) -> Clustered:
+        cases, expected = self.cases, np.full(len(self.cases.unit), self.value)
+        return Clustered.of(cases, *self.per_case, expected, True, cases.full_overlap)
+
+    @cached_property
+    def _delong_error(self) -> float | None:
+        """DeLong's standard error, where it can be trusted."""
+        misranked = min(size.min() for size in self.sizes) * min(self.value, 1 - self.value)
+        trusted = self.suits_delong and misranked >= DELONG_MISRANKED
+        return float(np.linalg.norm(self.parts.influence)) if trusted else None
 
     def interval(self, level: float) -> Estimate:
-        misranked = min(size.min() for size in self.sizes) * min(self.value, 1 - self.value)
-        if self.suits_delong and misranked >= DELONG_MISRANKED:
-            margin = critical_value(level) * float(np.linalg.norm(self.parts.influence))
+        if self._delong_error:
+            margin = critical_value(level) * self._delong_error
             return around(self.value, margin, level, "DeLong", (0, 1))
-        return score_interval(self.value, *self.sizes, level, self.inflation)
+        alone = score_interval(self.value, *self.sizes, level, self.cases.full_overlap)
+        if not self.cases.grouped:
+            return alone
+        return self.clustered.widen(alone, 0.5, self.z)
+
+    @cached_property
+    def z(self) -> float:
+        """The statistic against 0.5, on either side, that the interval inverts."""
+        cases, gap = self.cases, abs(self.value - 0.5)
+        variance = float(model_variance(0.5, *self.sizes)) * cases.full_overlap
+        if self._delong_error:
+            return gap / self._delong_error
+        if not cases.grouped:
+            return gap / math.sqrt(variance)
+        blind = sizes_if_blind(cases, self.per_case[0], cases.label, self._likeness())
+        own = np.append(blind, np.zeros(len(cases.classes) - len(blind)))[self._curves]
+        # Overlap inflates the noise alone, which shrinks as the classes part.
+        inflation = 1 + (cases.full_overlap - 1) * math.sqrt(max(1 - 4 * gap**2, 1 / 16))
+        variance = max(variance, inflation * float(model_variance(0.5, own, blind.sum() - own)))
+        return min(gap / math.sqrt(variance), self.clustered.z(self.value - gap))
+
+    @property
+    def test(self) -> str:
+        return "DeLong's test of the AUC" if self._delong_error else "Wilcoxon's test of the AUC"
 
     def p_value(self) -> float:
-        """Wilcoxon's test against 0.5 in its normal form, allowing for overlap and groups."""
-        variance = float(model_variance(0.5, *self.sizes)) * self.inflation
-        return two_sided_p((self.value - 0.5) / math.sqrt(variance))
+        return math.nan if self.cases.confounded else two_sided_p(self.z)
+
+    def _likeness(self) -> float:
+        """Of the ranks of the scores."""
+        cell = self.cases.cell[self.cases.case]
+        distances = np.zeros(cell.max() + 1)
+        for curve in self._curves[:MOST_RANKED]:
+            ranks = pd.Series(self.scores[curve]).rank(pct=True).to_numpy()
+            means = np.bincount(cell, ranks - ranks.mean()) / np.bincount(cell)
+            distances += means**2 / (ranks.var() or 1)
+        return likeness(self.cases, distances / len(self._curves[:MOST_RANKED]))

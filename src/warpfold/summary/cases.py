@@ -1,18 +1,20 @@
 """The cases that all models were tested on, and how much independent evidence they hold."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from warpfold.stats.intervals import critical_value
 
 # Under cross-validation each case also trains the models that predict the others, so a pair of
-# cases that sway each other counts twice. That can double a variance estimated from the cases.
-OVERLAP = 2.0
-# The few groups seen may hide one in which a whole class fails; this share of one is assumed.
-UNSEEN_FAILURE = 0.25
+# cases that sway each other counts twice. That can double a variance estimated from the cases,
+# but for proportions it seldom adds more than half.
+OVERLAP, FULL_OVERLAP = 1.5, 2.0
+CONFOUNDED = "class cannot be told from recording"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Cases:
     classes: list[Any]  # empty for regression
     positive: int | None
     n_train: int | None = None  # given only where the one split was drawn at random
+    stretched: bool = False  # whether the units are stretches of time
+    confounded: bool = False  # whether each class stands for one recording, so nothing is shown
 
     @cached_property
     def repeat(self) -> np.ndarray:
@@ -50,6 +54,13 @@ class Cases:
         return self.n_units < len(self.unit)
 
     @property
+    def unit_noun(self) -> tuple[str, str]:
+        """What a unit is called, and several."""
+        if not self.grouped:
+            return "case", "cases"
+        return ("stretch", "stretches") if self.stretched else ("group", "groups")
+
+    @property
     def refitted(self) -> bool:
         """Whether the predictions come from several fits, whose training sets overlap."""
         return len(self.splits) > 1
@@ -60,6 +71,11 @@ class Cases:
         if self.refitted:
             return OVERLAP
         return 1 + self.n / self.n_train if self.n_train else 1.0  # Nadeau and Bengio, 2003
+
+    @property
+    def full_overlap(self) -> float:
+        """`overlap` for figures that are not proportions."""
+        return FULL_OVERLAP if self.refitted else self.overlap
 
     @property
     def independent(self) -> bool:
@@ -73,10 +89,14 @@ class Cases:
 
     @cached_property
     def label(self) -> np.ndarray:
-        """Per case: its class."""
-        label = np.empty(len(self.unit), dtype=np.intp)
-        label[self.case] = self.truth
-        return label
+        """Per case: its class, or its target."""
+        return self.per_case(self.truth)
+
+    def per_case(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each row, one for each case."""
+        own = np.empty(len(self.unit), dtype=values.dtype)
+        own[self.case] = values
+        return own
 
     @cached_property
     def cell(self) -> np.ndarray:
@@ -99,45 +119,13 @@ class Cases:
         covered = np.count_nonzero(np.bincount(self.truth[mixed]))
         return bool(mixed.mean() < 0.5 or covered < np.count_nonzero(self.class_sizes))
 
-    def rates(
-        self, strata: np.ndarray, trials: np.ndarray, hits: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each stratum's share of hits, and the number of independent cases that it is worth.
-
-        The arguments are per case. Strata with no trials are left out.
-        """
-        counted = np.flatnonzero(trials)
-        strata, trials, hits = strata[counted], trials[counted], hits[counted]
-        totals = np.bincount(strata, trials)
-        present = totals > 0
-        rates = np.bincount(strata, hits) / np.where(present, totals, 1)
-        sizes = effective_sizes(strata, trials)[present]
-        if self.grouped and len(counted):
-            share, expected = 1 / (present.sum() * totals[strata]), rates[strata]
-            weights, influence = trials * share, (hits - trials * expected) * share
-            binomial = weights**2 @ (expected * (1 - expected))
-            sizes /= self.design_effect(counted, weights, influence, binomial)
-        return rates[present], sizes / self.overlap
-
-    def design_effect(
-        self, chosen: np.ndarray | slice, weights: np.ndarray, influence: np.ndarray, alone: float
-    ) -> float:
-        """How many times the variance between units exceeds that of cases `alone`, at least 1.
-
-        `weights`, which sum to 1, and `influence` are for the `chosen` cases. Few units measure
-        the effect poorly, so it is raised towards that of units whose cases are copies.
-        """
-        units, spread = self.unit[chosen], weights @ weights
-        shares = np.bincount(units, weights) ** 2
-        n_units = shares.sum() ** 2 / (shares @ shares)  # Satterthwaite's: big shares count most
-        between, unseen = (np.bincount(units, influence) ** 2).sum(), UNSEEN_FAILURE / n_units
-        failing = (np.bincount(self.cell[chosen], weights) ** 2).sum()
-
-        def effect(variance: float) -> float:
-            return (variance + unseen * failing) / (alone + unseen * spread)
-
-        cautious = effect(between * small_sample_factor(n_units)) if n_units >= 2 else np.inf
-        return float(max(1, effect(between), min(cautious, shares.sum() / spread)))
+    def within(self, rows: np.ndarray) -> "Cases":
+        """Some of the rows. They keep the splits of all, since so many fits stand behind them."""
+        case, kept = pd.factorize(self.case[rows])
+        unit = pd.factorize(self.unit[kept])[0]
+        n_train = self.n_train and math.ceil(self.n_train * len(rows) / len(self.truth))
+        parts = {"truth": self.truth[rows], "split": self.split[rows], "n_train": n_train}
+        return replace(self, case=case, unit=unit, **parts)
 
 
 def effective_sizes(strata: np.ndarray, trials: np.ndarray, n_strata: int = 0) -> np.ndarray:

@@ -1,13 +1,15 @@
-"""Does the best of several models do better than a rule that ignores the data?"""
+"""Does a model do better than a rule that ignores the data, given how many were tried?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from warpfold.stats.mean_rate import mean_rate_p_value
+from warpfold.stats.intervals import critical_value
 from warpfold.stats.metrics import METRICS, Metric
+from warpfold.stats.records import Estimate
+from warpfold.summary.cases import CONFOUNDED
 from warpfold.summary.estimates import Assessment
 
 
@@ -21,45 +23,103 @@ class Chance:
     beaten: bool
     method: str
 
+    def reconcile(self, estimate: Estimate) -> Estimate:
+        """The model's interval, which holds the chance level unless this test rejects it."""
+        kept = not self.beaten and not math.isnan(self.p_value) and estimate.low > self.value
+        return replace(estimate, low=self.value) if kept else estimate
 
-def against_chance(model: Assessment, metric: Metric, n_tried: int) -> Chance:
-    """Tests against the level that theory gives, never against a fitted baseline.
+    def speaks_for(self, metric: Metric) -> bool:
+        """Whether the test is on the ranking metric. R² orders models as the squared error does."""
+        return self.metric == metric.name or metric.name in ("mse", "rmse")
+
+
+def against_chance(
+    models: list[Assessment], metric: Metric, tried: list[Assessment]
+) -> dict[str, Chance]:
+    """Each model's test against the level that theory gives, never against a fitted baseline.
 
     Under leave-one-out the majority rule scores 0 on balanced classes, and anything beats it.
+    The first of `tried` must pass as the best of them all. If it does, there is a signal, and the
+    others need only their own intervals.
     """
-    name, value, p_value, method = _test(model, metric)
-    one_sided = p_value if p_value == 1 else p_value / 2
+    tests = {model: _test(model, _tested(model, metric), strict=True) for model in tried}
     # A lone model's test is two-sided, or it could beat a level that its interval holds.
-    p_value = float(np.minimum(one_sided * max(n_tried, 2), 1))
-    return Chance(name, value, p_value, p_value < 1 - model.level, method)
+    n_tries = max(_independent_tries([pulls for _, pulls in tests.values()], tried[0].level), 2)
+    is_signal = tests[tried[0]][0].p_value * n_tries < 1 - tried[0].level
+    found = {}
+    for model in models:
+        strict = model is tried[0] or not is_signal
+        test = (
+            tests[model]
+            if strict and model in tests
+            else _test(model, _tested(model, metric), strict)
+        )
+        p_value = float(np.minimum(test[0].p_value * (n_tries if strict else 2), 1))
+        found[model.name] = replace(test[0], p_value=p_value, beaten=p_value < 1 - model.level)
+    return found
 
 
-def _test(model: Assessment, metric: Metric) -> tuple[str, float, float, str]:
-    """The metric tested, its chance level, the two-sided p-value (1 below chance), the test."""
-    cases = model.cases
+def _tested(model: Assessment, metric: Metric) -> Metric:
     if metric.task == "regression":
-        return "r2", 0.0, _beats_mean(model), "a paired t-test against predicting the mean"
-    if np.count_nonzero(cases.class_sizes) < 2:
-        return metric.name, math.nan, math.nan, "no test, as all cases are of one class"
+        return METRICS["r2"]
     if metric.name == "auc" or model.output.prediction is None:
-        above = model.value(METRICS["auc"]) > 0.5
-        return "auc", 0.5, model.auc.p_value() if above else 1.0, "Wilcoxon's test of the AUC"
-    if metric.name == "accuracy":
-        level = float(np.bincount(cases.truth).max() / len(cases.truth))
+        return METRICS["auc"]
+    return METRICS["accuracy" if metric.name == "accuracy" else "balanced_accuracy"]
+
+
+def _test(model: Assessment, metric: Metric, strict: bool) -> tuple[Chance, np.ndarray]:
+    """The one-sided test of this model alone, and what each unit adds to its lead over chance."""
+    cases, null, value = model.cases, model.chance_level(metric), model.value(metric)
+    if reason := _obstacle(model, metric):
+        untested = Chance(metric.name, math.nan, math.nan, False, f"no test, as {reason}")
+        return untested, np.zeros(cases.n_units)
+    if metric.name == "r2":
+        truth, method = cases.truth, "a paired t-test against predicting the mean"
+        gain = (truth - truth.mean()) ** 2 - (truth - model.output.prediction) ** 2
+        p_value, pulls = _beats_mean(model, gain), np.bincount(cases.case, gain)
+    elif rate := model.rate(metric):
+        z = (rate.strict_z if strict else rate.z)(null, model.alike)
+        p_value, pulls = special.ndtr(-z), rate.influence + rate.weights * (value - null)
+        method = f"a {'likelihood-ratio' if strict else 'score'} test of {metric.title}"
     else:
-        metric, level = METRICS["balanced_accuracy"], 1 / int(np.count_nonzero(cases.class_sizes))
-    rates = model.rates(metric)
-    assert rates
-    half_a_case = (1 / rates[1]).mean() / len(rates[1]) / 2  # a continuity correction
-    method = f"a likelihood-ratio test of {metric.title}"
-    return metric.name, level, mean_rate_p_value(*rates, level + half_a_case), method
+        weights, influence = model.auc.per_case
+        p_value, pulls = special.ndtr(-model.auc.z), influence + weights * (value - null)
+        method = model.auc.test
+    p_value = float(p_value) if value > null and not model.is_blind else 1.0
+    return Chance(metric.name, null, p_value, False, method), np.bincount(cases.unit, pulls)
 
 
-def _beats_mean(model: Assessment) -> float:
-    cases, truth = model.cases, model.cases.truth
-    gain = (truth - truth.mean()) ** 2 - (truth - model.output.prediction) ** 2
-    if cases.n_units < 2 or gain.sum() <= 0:
+def _obstacle(model: Assessment, metric: Metric) -> str:
+    cases = model.cases
+    if cases.confounded:
+        return CONFOUNDED
+    if cases.classes and np.count_nonzero(cases.class_sizes) < 2:
+        return "all cases are of one class"
+    return f"{metric.title} is undefined" if math.isnan(model.value(metric)) else ""
+
+
+def _beats_mean(model: Assessment, gain: np.ndarray) -> float:
+    """Student's one-sided p-value, and no less than the interval of R² implies."""
+    cases, r2 = model.cases, METRICS["r2"]
+    if cases.n_units < 2:
         return 1.0
     by_unit = np.bincount(cases.unit[cases.case], gain - gain.mean())
     error = math.sqrt(cases.overlap * cases.n_units * by_unit.var(ddof=1))
-    return float(2 * special.stdtr(cases.n_units - 1, -gain.sum() / error)) if error else 0.0
+    student = special.stdtr(cases.n_units - 1, -gain.sum() / error) if error else 0.0
+    replicates = model.replicates(r2), model.unlucky_replicates(r2)
+    return float(max(student, *(1 - np.mean(own > 0) for own in replicates)))
+
+
+def _independent_tries(pulls: list[np.ndarray], level: float) -> float:
+    """How many independent models would be as likely to beat chance by luck as these.
+
+    This is Hunter and Worsley's bound: each adds its chance of passing where the most similar
+    earlier one fails.
+    """
+    lengths = np.linalg.norm(pulls, axis=1, keepdims=True)
+    directions = pulls / np.where(lengths > 0, lengths, 1)
+    correlations = directions @ directions.T
+    closest = np.clip([row[:i].max() for i, row in enumerate(correlations) if i], 0, 1)
+    z = critical_value(1 - (1 - level) / 2)
+    alone = 2 * special.owens_t(z, np.sqrt((1 - closest) / (1 + closest)))
+    return 1 + float(alone.sum() / special.ndtr(-z))

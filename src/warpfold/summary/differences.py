@@ -1,25 +1,35 @@
-"""Is one model better than another, and how much does picking the best flatter it?"""
+"""Which models are behind the leader? Step-down tests, and the intervals that go with them.
+
+Models are dropped from the set of possibly best ones, the most clearly behind first, while their
+statistic exceeds the largest that any remaining pair shows under random swaps. This is the model
+confidence set of Hansen, Lunde and Nason (2011), except that only the leader can drop a model.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy import special
 
-from warpfold.stats.intervals import around, critical_value, two_sided_p
+from warpfold.stats.intervals import critical_value, two_sided_p
 from warpfold.stats.metrics import Metric
 from warpfold.stats.records import Estimate, p_phrase
-from warpfold.stats.significance import holm, sign_test
+from warpfold.summary.chance import Chance
+from warpfold.summary.contrast import Contrast
 from warpfold.summary.estimates import Assessment
-from warpfold.summary.resampling import weighted
 
-# Fewer permutations than this beyond the observed gap resolve its p-value too coarsely for Holm.
+# Fewer permutations than this beyond the statistic resolve its p-value too coarsely.
 RESOLVED = 10
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`a` minus `b`. The interval is for this pair alone; `p_holm` allows for all pairs."""
+    """`a` minus `b`. The interval excludes 0 just if the difference is `significant`.
+
+    `p_value` is for this pair alone. `p_holm` allows for the other pairs, by stepping down as
+    Holm's method does.
+    """
 
     a: str
     b: str
@@ -33,89 +43,106 @@ class Difference:
         return f"{self.a} minus {self.b}: {self.difference}, adjusted {p_phrase(self.p_holm)}"
 
 
-def all_differences(models: list[Assessment], metric: Metric) -> list[Difference]:
-    """Every pair of the models, for each of which `metric` must be defined."""
-    pairs = list(combinations(models, 2))
-    tests = pair_tests(models, metric)
-    adjusted = holm([p_value for p_value, _ in tests]).tolist()
-    return [
-        Difference(a.name, b.name, _interval(a, b, metric), p, p_holm, p_holm < 1 - a.level, method)
-        for (a, b), (p, method), p_holm in zip(pairs, tests, adjusted, strict=True)
-    ]
+class _Family:
+    """Pairs that are tested together, by the largest of their statistics under each swap."""
+
+    def __init__(self, pairs: list[Contrast], swapped: dict[Contrast, np.ndarray]) -> None:
+        self.size, self.level = len(pairs), pairs[0].a.level
+        self.largest = np.sort(np.max([swapped[pair] for pair in pairs], axis=0))
+
+    def p_value(self, pair: Contrast) -> float:
+        if (textbook := pair.textbook_test) and self.size == 1:
+            return textbook[0]
+        beyond = len(self.largest) - int(self.largest.searchsorted(pair.statistic * (1 - 1e-9)))
+        counted = (beyond + 1) / (len(self.largest) + 1)
+        if beyond < RESOLVED:
+            counted = min(counted, self.size * two_sided_p(pair.statistic))
+        return max(counted, textbook[0]) if textbook else counted
+
+    def threshold(self, pair: Contrast) -> float:
+        if pair.by_delong and self.size == 1:
+            return critical_value(self.level)
+        return float(self.largest[int(self.level * len(self.largest))])
 
 
-def pair_tests(models: list[Assessment], metric: Metric) -> list[tuple[float, str]]:
-    """The p-value of each pair, in the order of `combinations`, and the name of the test."""
-    pairs = list(combinations(models, 2))
-    if not pairs:
-        return []
-    cases = models[0].cases
-    if metric.name == "accuracy" and cases.independent:
-        tests = [sign_test(a.hits, b.hits) for a, b in pairs]
-        return [(test.p_value, test.method) for test in tests]
-    if _suits_delong(models[0], metric):
-        errors = [(a.auc.value - b.auc.value, _delong_error(a, b)) for a, b in pairs]
-        return [(two_sided_p(gap / max(e, 1e-12)), "DeLong's paired test") for gap, e in errors]
-    swapped = {model: weighted(model.resampler.swaps, model.blocks(metric)) for model in models}
-    name = "a paired permutation test"
-    return [(_permutation_p(a, b, metric, swapped[b] - swapped[a]), name) for a, b in pairs]
+def all_differences(
+    models: list[Assessment],
+    rivals: list[Assessment],
+    metric: Metric,
+    chances: dict[str, Chance],
+    estimates: dict[str, Estimate],
+) -> list[Difference]:
+    """Every pair of the ranked models. `rivals` are those that may be best, the leader first.
 
-
-def _suits_delong(model: Assessment, metric: Metric) -> bool:
-    return metric.name == "auc" and model.auc.suits_delong
-
-
-def _delong_error(a: Assessment, b: Assessment) -> float:
-    return float(np.linalg.norm(a.auc.parts.influence - b.auc.parts.influence))
-
-
-def _interval(a: Assessment, b: Assessment, metric: Metric) -> Estimate:
-    gap = a.value(metric) - b.value(metric)
-    if _suits_delong(a, metric):
-        margin = critical_value(a.level) * _delong_error(a, b)
-        return around(gap, margin, a.level, "DeLong", (-1, 1))
-    return a.bootstrap(gap, metric, minus=b)
-
-
-def _permutation_p(a: Assessment, b: Assessment, metric: Metric, moved: np.ndarray) -> float:
-    """`moved` is what each permutation takes from the tallies of `b` and gives to those of `a`."""
-    first, second = a.blocks(metric).sum(axis=0), b.blocks(metric).sum(axis=0)
-    positive = a.cases.positive
-    gaps = np.abs(
-        metric.formula(first + moved, positive) - metric.formula(second - moved, positive)
-    )
-    gaps = gaps[np.isfinite(gaps)]
-    value = a.value(metric)
-    observed = abs(value - b.value(metric))
-    if observed <= 1e-12 * abs(value) or not gaps.any():
-        return 1.0
-    spread = math.sqrt(np.mean(gaps**2))
-    # The permutations' variance holds noise and the gap itself. Overlap inflates the noise alone.
-    signal = min((observed / spread) ** 2 / a.resampler.n_blocks, 1)
-    observed /= math.sqrt(a.cases.overlap * (1 - signal) + signal)
-    beyond = int((gaps >= observed * (1 - 1e-9)).sum())
-    counted = (beyond + 1) / (len(gaps) + 1)
-    return counted if beyond >= RESOLVED else min(two_sided_p(observed / spread), 0.005)
-
-
-def corrected_value(rivals: list[Assessment], metric: Metric) -> float:
-    """The first model's figure, less the optimism of having picked it from `rivals`.
-
-    This is bootstrap bias correction (Tsamardinos et al., 2018): pick on a resample, and score the
-    pick on the cases left out. The leader's own score on those cases serves as a control, which
-    cancels most of the noise, and the bias from classes that are absent there.
+    The others ignore the data, so to beat them is to beat chance.
     """
-    leader, sign = rivals[0], 1 if metric.higher_is_better else -1
-    if len(rivals) == 1:
-        return leader.value(metric)
+    pairs = [Contrast(a, b, metric) for a, b in combinations(models, 2)]
+    if not pairs or models[0].cases.confounded:
+        return []
+    pulls = np.array([pair.pulls / (np.linalg.norm(pair.pulls) or 1) for pair in pairs])
+    swapped = dict(zip(pairs, np.abs(pulls @ models[0].resampler.signs.T), strict=True))
+    among = [pair for pair in pairs if pair.a in rivals and pair.b in rivals]
+    tests = _step_down(among, rivals[0], swapped) if among else {}
+    found = []
+    for pair in pairs:
+        alone, chance = _Family([pair], swapped), chances[pair.a.name]
+        p_value, method = pair.textbook_test or (alone.p_value(pair), "a paired permutation test")
+        by_chance = pair.a in rivals and pair.gap and chance.speaks_for(metric)
+        if pair in tests:
+            adjusted, threshold = max(tests[pair][0], p_value), tests[pair][1]
+        elif by_chance and not math.isnan(chance.p_value):
+            found.append(_over_chance(pair, chance, estimates[pair.a.name]))
+            continue
+        else:
+            adjusted, threshold = min(p_value * len(rivals), 1), alone.threshold(pair)
+        found.append(_difference(pair, p_value, adjusted, threshold, method))
+    return found
 
-    def merit(weights: np.ndarray) -> np.ndarray:
-        tallies = (weighted(weights, model.blocks(metric)) for model in rivals)
-        return sign * np.array([metric.formula(own, leader.cases.positive) for own in tallies])
 
-    draws = leader.resampler.draws
-    picked = np.nan_to_num(merit(draws), nan=-np.inf).argmax(axis=0)
-    left_out = merit((draws == 0).astype(float))
-    regret = left_out[0] - left_out[picked, np.arange(len(picked))]
-    regret = regret[np.isfinite(regret)]
-    return leader.value(metric) - sign * max(float(regret.sum()) / max(len(regret), 1), 0.0)
+def _step_down(
+    pairs: list[Contrast], leader: Assessment, swapped: dict[Contrast, np.ndarray]
+) -> dict[Contrast, tuple[float, float]]:
+    """Each pair's adjusted p-value, and the threshold for its statistic."""
+    tests, left, so_far = {}, pairs, 0.0
+    everyone = deciding = _Family(pairs, swapped)
+    for pair in sorted((p for p in pairs if p.a is leader), key=lambda p: -p.statistic):
+        family = _Family(left, swapped)
+        deciding = family if so_far < 1 - leader.level else deciding
+        so_far = max(so_far, family.p_value(pair))
+        tests[pair] = so_far, deciding.threshold(pair)
+        left = [other for other in left if pair.b not in (other.a, other.b)]
+    # A model that may be best is not called worse than a third one.
+    behind = {pair.b: p_value for pair, (p_value, _) in tests.items()}
+    for pair in (pair for pair in pairs if pair.a is not leader):
+        tests[pair] = max(everyone.p_value(pair), behind[pair.b]), everyone.threshold(pair)
+    return tests
+
+
+def _difference(
+    pair: Contrast, p_value: float, adjusted: float, threshold: float, method: str
+) -> Difference:
+    alpha = 1 - pair.a.level
+    if adjusted >= alpha:
+        threshold = max(threshold, pair.statistic * (1 + 1e-9))
+    elif threshold >= pair.statistic * (1 - 1e-9):  # A sharper test than the swaps has decided.
+        threshold = (
+            pair.statistic * special.ndtri(alpha / 2) / special.ndtri(max(adjusted, 1e-9) / 2)
+        )
+    interval = pair.interval(threshold)
+    return Difference(
+        pair.a.name, pair.b.name, interval, p_value, adjusted, adjusted < alpha, method
+    )
+
+
+def _over_chance(pair: Contrast, chance: Chance, estimate: Estimate) -> Difference:
+    """A model less one that ignores the data, decided by the model's test against chance."""
+    p_value, threshold = chance.p_value, critical_value(pair.a.level)
+    found = _difference(pair, p_value, p_value, threshold, chance.method)
+    if chance.metric not in ("balanced_accuracy", "auc") or estimate.reason:
+        return found
+    # Such a rule scores exactly the chance level on new data, whatever it scored here.
+    low, high = (
+        min(estimate.low - chance.value, pair.gap),
+        max(estimate.high - chance.value, pair.gap),
+    )
+    return replace(found, difference=replace(estimate, value=pair.gap, low=low, high=high))

@@ -19,6 +19,10 @@ class ModelOutput:
     prediction: np.ndarray | None
     scores: list[np.ndarray] | None  # a column per class, then those of classes never tested
 
+    def within(self, rows: np.ndarray) -> "ModelOutput":
+        prediction = None if self.prediction is None else self.prediction[rows]
+        return ModelOutput(prediction, self.scores and [column[rows] for column in self.scores])
+
 
 def has_column(frame: pd.DataFrame, name: str) -> bool:
     return name in frame and bool(frame[name].notna().any())
@@ -26,7 +30,8 @@ def has_column(frame: pd.DataFrame, name: str) -> bool:
 
 def read_predictions(
     frame: pd.DataFrame, task: str, positive: Any
-) -> tuple[Cases, dict[str, ModelOutput]]:
+) -> tuple[Cases, dict[str, ModelOutput], pd.DataFrame]:
+    """The cases, each model's output, and one model's rows of the frame in the cases' order."""
     check_complete("truth", frame["truth"].isna().to_numpy())
     if task == "regression":
         classes: list[Any] = []
@@ -48,7 +53,8 @@ def read_predictions(
     ids = _codes(frame, "id")
     rows = _aligned_rows(frame["model"], split, ids, truth)
     first = next(iter(rows.values()))
-    case, unit = _cases(frame.iloc[first], repeat[first], None if ids is None else ids[first])
+    tests = frame.iloc[first]
+    case, unit = _cases(tests, repeat[first], None if ids is None else ids[first])
     index = None
     if classes:
         index = positive_index(classes, np.bincount(truth[first], minlength=len(classes)), positive)
@@ -59,7 +65,7 @@ def read_predictions(
         else ModelOutput(prediction[own], None)
         for name, own in rows.items()
     }
-    return Cases(truth[first], case, split[first], splits, unit, classes, index), outputs
+    return Cases(truth[first], case, split[first], splits, unit, classes, index), outputs, tests
 
 
 def _codes(frame: pd.DataFrame, name: str) -> np.ndarray | None:

@@ -3,6 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from warpfold.summary.predictions import has_column
+
+
+def stay_whole(predictions: pd.DataFrame) -> bool:
+    """Whether each recording has one truth, and is tested whole, so that it can be one case."""
+    keys = [name for name in ("repeat", "recording") if name in predictions]
+    columns = [name for name in ("truth", "fold") if name in predictions]
+    counts = predictions.groupby(keys, observed=True, dropna=False)[columns].nunique()
+    return bool((counts <= 1).all(axis=None)) and not has_column(predictions, "stretch")
+
 
 def per_recording(predictions: pd.DataFrame, task: str = "classification") -> pd.DataFrame:
     """A row for each recording, whose name becomes its `id`, per model and repeat.

@@ -21,7 +21,8 @@ class Resampler:
         self.cases, self.seed = cases, seed
         self.n_blocks = min(cases.n_units, MOST_BLOCKS)
         block = self.rng("blocks").permutation(cases.n_units) % self.n_blocks
-        self.block = block[cases.unit][cases.case]  # per row
+        self.block_of_case = block[cases.unit]
+        self.block = self.block_of_case[cases.case]  # per row
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream for each purpose, so that no result depends on what else was asked for."""
@@ -30,8 +31,9 @@ class Resampler:
     @cached_property
     def concentration(self) -> float:
         """The Dirichlet parameter that gives a mean the variance that the split plan calls for."""
-        n = self.n_blocks
-        return max((n / (self.cases.overlap * small_sample_factor(n)) - 1) / n, 0.05)
+        n, sizes = self.n_blocks, np.bincount(self.block)
+        few = small_sample_factor(max(sizes.sum() ** 2 / (sizes @ sizes), 2))
+        return max((n / (self.cases.full_overlap * few) - 1) / n, 0.05)
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -41,15 +43,21 @@ class Resampler:
 
     @cached_property
     def prior_weights(self) -> np.ndarray:
-        """Jeffreys' half unit of right answers and of wrong ones, for each side of a difference."""
+        """Jeffreys' half unit of right answers, and of wrong ones."""
         scale = len(self.block) / self.cases.n_units / self.concentration
-        return self.rng("prior").gamma(0.5, scale, (2, N_RESAMPLES, 2))
+        return self.rng("prior").gamma(0.5, scale, (N_RESAMPLES, 2))
 
     @cached_property
-    def swaps(self) -> np.ndarray:
-        """1 where a permutation swaps two models' outputs on a block."""
+    def unseen_weights(self) -> np.ndarray:
+        """The weight of one more case."""
+        scale = len(self.block) / len(self.cases.unit)
+        return self.rng("unseen").gamma(1, scale, (N_RESAMPLES, 1))
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """-1 where a permutation swaps two models' outputs on a block, and else 1."""
         size = (N_PERMUTATIONS, self.n_blocks)
-        return self.rng("swaps").integers(2, size=size, dtype=np.uint8).astype(float)
+        return 1.0 - 2 * self.rng("swaps").integers(2, size=size, dtype=np.int8)
 
     @cached_property
     def draws(self) -> np.ndarray:

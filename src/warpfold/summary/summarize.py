@@ -1,6 +1,7 @@
 """From a frame of predictions to its summary."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +10,17 @@ import pandas as pd
 
 from warpfold.stats import Metric, check_level, choose_task, find_metric
 from warpfold.stats.metrics import metrics_of
+from warpfold.summary.breakdowns import by_column
+from warpfold.summary.cases import Cases
 from warpfold.summary.chance import against_chance
-from warpfold.summary.differences import all_differences, corrected_value
+from warpfold.summary.diagnosis import check_prevalence
+from warpfold.summary.differences import all_differences
 from warpfold.summary.estimates import Assessment
 from warpfold.summary.predictions import has_column, read_predictions
-from warpfold.summary.recordings import per_recording, within_recordings
+from warpfold.summary.recordings import per_recording, stay_whole, within_recordings
 from warpfold.summary.resampling import Resampler
+from warpfold.summary.selection import corrected_value
+from warpfold.summary.stretches import in_stretches
 from warpfold.summary.summary import Summary
 
 
@@ -28,12 +34,19 @@ def summarize(
     seed: int = 0,
     baseline: str | None = "majority",
     n_train: int | None = None,
+    prevalence: float | None = None,
+    by: Sequence[str] = (),
+    risks: Sequence[str] = (),
+    confounded: bool = False,
 ) -> Summary:
     """Every statistic of a comparison, from a frame with the columns of `predictions.csv`.
 
     It needs `model`, `truth` and `prediction`, and uses `repeat`, `fold`, `id`, `group`,
-    `recording` and `score_<class>` where they are present. A single split counts as a given test
-    set, unless `n_train` says that it is a random hold-out beside so many training cases.
+    `recording`, `stretch` and `score_<class>` where they are present. A single split counts as a
+    given test set, unless `n_train` says that it is a random hold-out beside so many cases.
+
+    `by` names columns to give results by. `risks` are clauses on how the splits may flatter, for
+    the verdict to state; if the classes are `confounded` with recordings, it claims nothing.
     """
     check_level(level)
     if seed < 0 or (n_train is not None and n_train < 1):
@@ -44,18 +57,28 @@ def summarize(
         raise ValueError(f"the predictions {problem}; they need model, truth and prediction")
     one_model = predictions["model"] == predictions["model"].iloc[0]
     task = choose_task(predictions["truth"][one_model], task)
-    cases, outputs = read_predictions(predictions, task, positive)
+    cases, outputs, tests = read_predictions(predictions, task, positive)
+    check_prevalence(prevalence, cases.positive is not None)
+    for name in by:
+        by_column(tests, name)
     if metric is None and any(output.prediction is None for output in outputs.values()):
         metric = "auc"
-    resampler = Resampler(replace(cases, n_train=n_train), seed)
+    cases = replace(cases, n_train=n_train, confounded=confounded or _one_group_each(cases, tests))
+    resampler = Resampler(in_stretches(cases, outputs.values(), tests), seed)
     models = [Assessment(name, output, resampler, level) for name, output in outputs.items()]
     summary = _compared(
-        models, find_metric(metric, task), baseline if baseline in outputs else None
+        models,
+        find_metric(metric, task),
+        baseline if baseline in outputs else None,
+        tests=tests,
+        prevalence=prevalence,
+        by_names=list(by),
+        risks=list(risks),
     )
     if not has_column(predictions, "recording"):
         return summary
     whole = None
-    if (predictions.groupby("recording", observed=True)["truth"].nunique() <= 1).all():
+    if stay_whole(predictions):
         votes = per_recording(predictions, task)
         whole = summarize(
             votes,
@@ -66,36 +89,59 @@ def summarize(
             seed=seed,
             baseline=baseline,
             n_train=n_train and math.ceil(n_train * len(votes) / len(predictions)),
+            prevalence=prevalence,
+            risks=risks,
+            confounded=confounded,
         )
     return replace(summary, by_recording=within_recordings(predictions, task), recordings=whole)
 
 
-def _compared(models: list[Assessment], metric: Metric, baseline: str | None) -> Summary:
+def _one_group_each(cases: Cases, tests: pd.DataFrame) -> bool:
+    """Whether cross-validation had a group for each class, and no more."""
+    if not (cases.classes and cases.refitted and cases.grouped) or has_column(tests, "stretch"):
+        return False
+    return bool(1 < cases.n_units == cases.cell.max() + 1 == np.count_nonzero(cases.class_sizes))
+
+
+def _compared(
+    models: list[Assessment], metric: Metric, baseline: str | None, **given: Any
+) -> Summary:
+    for model in models:
+        model.is_blind |= model.name == baseline and model.is_constant_in_each_fit
     values = {model: model.value(metric) for model in models}
-    blind = {model: model.name == baseline or _constant(model, metric) for model in models}
+    constant = [m for m in models if m.name == baseline or m.is_blind or _constant(m, metric)]
 
     def standing(model: Assessment) -> tuple[float, bool]:
         value = float(f"{values[model]:.12g}") * (-1 if metric.higher_is_better else 1)
-        return math.inf if math.isnan(value) else value, blind[model]
+        return math.inf if math.isnan(value) else value, model in constant
 
     models = sorted(models, key=standing)
     ranked = [model for model in models if not math.isnan(values[model])]
-    rivals = [model for model in ranked if not blind[model]] or ranked[:1] or models[:1]
-    n_tried = max(len(models) - (baseline is not None), 1)
+    leader = next((model for model in ranked if model not in constant), (ranked or models)[0])
+    # A model whose scores vary does heed its input, even if it has never changed its answer.
+    after = models[models.index(leader) + 1 :]
+    blind = [m for m in constant if m.name == baseline or m.is_blind or m not in after]
+    rivals = [leader, *(model for model in ranked if model in after and model not in blind)]
+    chances = against_chance(models, metric, rivals)
+    estimates = {
+        model.name: {m.name: model.estimate(m) for m in metrics_of(metric.task)} for model in models
+    }
+    for name, chance in chances.items():
+        estimates[name][chance.metric] = chance.reconcile(estimates[name][chance.metric])
+    ranking = {name: own[metric.name] for name, own in estimates.items()}
     return Summary(
         metric=metric,
         level=models[0].level,
-        estimates={
-            model.name: {m.name: model.estimate(m) for m in metrics_of(metric.task)}
-            for model in models
-        },
-        differences=all_differences(ranked, metric),
+        estimates=estimates,
+        differences=all_differences(ranked, rivals, metric, chances, ranking),
         baseline=baseline,
-        leader=rivals[0].name,
+        blind=[model.name for model in models if model in blind],
+        leader=leader.name,
         corrected=corrected_value(rivals, metric),
-        chance=against_chance(rivals[0], metric, n_tried),
+        chances=chances,
         cases=models[0].cases,
         assessments={model.name: model for model in models},
+        **given,
     )
 
 

@@ -1,7 +1,8 @@
 """The summary of a comparison: what it holds, and the views of it that are made on demand."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -10,16 +11,23 @@ import numpy as np
 import pandas as pd
 
 from warpfold.stats import METRICS, Contingency, Estimate, Kappa, Metric, Roc, plain
+from warpfold.stats._roc import mean_curve
 from warpfold.stats.agreement import table_kappa
 from warpfold.stats.confusion import cross_counts
 from warpfold.stats.labels import find_label
 from warpfold.stats.metrics import cells
 from warpfold.stats.records import figure
 from warpfold.summary import wording
+from warpfold.summary.breakdowns import by_table, class_table, group_table, split_table
+from warpfold.summary.calibration import calibration_curve, calibration_line
 from warpfold.summary.cases import Cases
 from warpfold.summary.chance import Chance
+from warpfold.summary.diagnosis import decision_curve, diagnostic_figures
 from warpfold.summary.differences import Difference
-from warpfold.summary.estimates import Assessment, class_table, split_table
+from warpfold.summary.estimates import Assessment
+from warpfold.summary.predictions import has_column
+from warpfold.summary.selection import Tie, tie_of
+from warpfold.summary.verdict import verdict
 
 # What `to_dict` stores as it is. Stored results must stay readable: add names, never change them.
 STORED = (
@@ -27,7 +35,10 @@ STORED = (
     *("models", "baseline", "leader", "tied", "corrected", "chance", "verdict"),
     *("warnings", "undefined", "methods", "auc_pooled", "table", "estimates", "contingency"),
     *("differences", "folds", "repeats", "by_recording"),
+    *("n_stretches", "blind", "possibly_best", "tie", "chances", "risks", "prevalence"),
+    *("by_names", "clinical", "by_group", "by_attribute"),
 )
+MOST_CURVES = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -39,11 +50,18 @@ class Summary:
     estimates: dict[str, dict[str, Estimate]]  # by model, then by metric
     differences: list[Difference]
     baseline: str | None
+    blind: list[str]  # the baseline, and any other model that gives all cases one answer
     leader: str
     corrected: float  # the leader's figure, less the optimism of having picked it
-    chance: Chance
+    chances: dict[str, Chance]
     cases: Cases
     assessments: dict[str, Assessment]
+    tests: pd.DataFrame  # one model's rows of the predictions, in the order of `cases`
+    prevalence: float | None
+    by_names: list[str]
+    risks: list[str]
+    # A saved result keeps its words, whatever a later release would say.
+    stored_words: Mapping[str, Any] = field(default_factory=dict)
     by_recording: pd.DataFrame | None = None
     recordings: "Summary | None" = None
 
@@ -83,7 +101,25 @@ class Summary:
 
     @property
     def n_groups(self) -> int | None:
-        return self.cases.n_units if self.cases.grouped else None
+        return self.cases.n_units if self.cases.grouped and not self.cases.stretched else None
+
+    @property
+    def n_stretches(self) -> int | None:
+        return self.cases.n_units if self.cases.grouped and self.cases.stretched else None
+
+    @cached_property
+    def groups(self) -> pd.Series | None:
+        """Each test's group or recording, where there are several of several cases."""
+        for name in ("group", "recording"):
+            if has_column(self.tests, name):
+                several = 1 < self.tests[name].nunique() < len(self.cases.unit)
+                return self.tests[name] if several else None
+        return None
+
+    @property
+    def chance(self) -> Chance:
+        """The leader's test against chance."""
+        return self.chances[self.leader]
 
     @property
     def n_repeats(self) -> int:
@@ -109,8 +145,31 @@ class Summary:
         return [name for name, pair in self.against_leader.items() if not pair.significant]
 
     @property
+    def possibly_best(self) -> list[str]:
+        """The leader and those tied with it, apart from models that ignore the data."""
+        if self.cases.confounded:
+            return [model for model in self.models if model not in self.blind] or [self.leader]
+        return [self.leader, *(model for model in self.tied if model not in self.blind)]
+
+    @property
+    def reference(self) -> tuple[str, float] | None:
+        """What to draw the models against: the level that was tested, or else the baseline's."""
+        name, chance = self.metric.name, self.chance
+        baseline = self.estimates[self.baseline][name].value if self.baseline else math.nan
+        is_tested = chance.metric == name and math.isfinite(chance.value)
+        if is_tested and not math.isclose(chance.value, baseline):
+            return "chance", chance.value
+        return ("baseline", baseline) if math.isfinite(baseline) else None
+
+    @property
+    def tie(self) -> Tie | None:
+        """Where several models may be best: what choosing the leader may cost."""
+        ties = [pair for m, pair in self.against_leader.items() if m in self.possibly_best]
+        return tie_of(self.assessments[self.leader], ties, self.metric)
+
+    @property
     def verdict(self) -> str:
-        return wording.verdict(self)
+        return self.stored_words.get("verdict") or verdict(self)
 
     @property
     def warnings(self) -> list[str]:
@@ -122,7 +181,7 @@ class Summary:
 
     @property
     def methods(self) -> list[str]:
-        return list(wording.methods(self))
+        return self.stored_words.get("methods") or list(wording.methods(self))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -138,11 +197,7 @@ class Summary:
     def _row(self, model: str) -> dict[str, Any]:
         row: dict[str, Any] = {"model": model, "n": self.n}
         for name, estimate in self.estimates[model].items():
-            row |= {
-                name: estimate.value,
-                f"{name}_low": estimate.low,
-                f"{name}_high": estimate.high,
-            }
+            row |= estimate.columns(name)
         if self.classes:
             own, index = self.assessments[model], self.cases.positive
             row |= {"error": 1 - row["accuracy"], "positive": self.positive}
@@ -153,7 +208,46 @@ class Summary:
             if not math.isnan(row["auc"]):
                 row["auc_p_value"] = own.auc.p_value()
         pair = self.against_leader.get(model)
-        return row | {"p_vs_leader": pair.p_holm if pair else math.nan}
+        row["p_vs_leader"] = pair.p_holm if pair else math.nan
+        for name, estimate in self.clinical[model].items():
+            row |= estimate.columns(name)
+        return row
+
+    @cached_property
+    def clinical(self) -> dict[str, dict[str, Estimate]]:
+        """By model: likelihood ratios, predictive values at the prevalence, and calibration."""
+        found: dict[str, dict[str, Estimate]] = {model: {} for model in self.models}
+        for model, own in self.estimates.items():
+            if self.positive is not None:
+                rates = own["sensitivity"], own["specificity"]
+                found[model] |= diagnostic_figures(*rates, self.prevalence)
+            if self.classes:
+                found[model] |= calibration_line(self.assessments[model])
+        return found
+
+    def calibration(self, model: str) -> pd.DataFrame:
+        """The calibration curve; empty without probabilities."""
+        return calibration_curve(self.assessments[model])
+
+    def decision_curve(self, model: str) -> pd.DataFrame:
+        """Net benefit at each threshold of risk; empty without a positive class's probabilities."""
+        return decision_curve(self.assessments[model], self.prevalence)
+
+    @cached_property
+    def by_group(self) -> pd.DataFrame | None:
+        """Each model's accuracy, or RMSE, within each group."""
+        if self.groups is None:
+            return None
+        return group_table(list(self.assessments.values()), self.groups)
+
+    def by(self, name: str) -> pd.DataFrame:
+        """The main figures with their intervals, for each subject or each value of a column."""
+        return by_table(list(self.assessments.values()), self.metric, self.tests, name)
+
+    @cached_property
+    def by_attribute(self) -> pd.DataFrame | None:
+        """`by`, for all the names that were asked for."""
+        return pd.concat(map(self.by, self.by_names), ignore_index=True) if self.by_names else None
 
     def _per_repeat(self, counts: np.ndarray) -> np.ndarray:
         return counts / self.n_repeats if self.n_repeats > 1 else counts.astype(int)
@@ -202,17 +296,32 @@ class Summary:
 
         None without scores or without cases on both sides. Take the AUC from `estimates`.
         """
-        index = (
-            self.cases.positive if label is None else find_label(self.classes, label, "the class")
-        )
+        index = self._class_index(label)
         scores, is_positive = self.assessments[model].output.scores, self.cases.truth == index
         if index is None or scores is None or is_positive.all() or not is_positive.any():
             return None
         return Roc.of(is_positive, scores[index], self.classes[index], self.level)
 
+    def mean_roc(self, model: str, label: Any = None) -> tuple[np.ndarray, np.ndarray] | None:
+        """The mean of the folds' curves, whose area is the AUC; None where that is `roc`'s."""
+        cases, scores = self.cases, self.assessments[model].output.scores
+        index = self._class_index(label)
+        if not cases.refitted or cases.auc_pooled or index is None or scores is None:
+            return None
+        return mean_curve(cases.truth == index, scores[index], cases.split)
+
+    def _class_index(self, label: Any) -> int | None:
+        return (
+            self.cases.positive if label is None else find_label(self.classes, label, "the class")
+        )
+
     def to_dict(self) -> dict[str, Any]:
         curves = {model: curve for model in self.models if (curve := self.roc(model))}
+        best = self.possibly_best[: MOST_CURVES * bool(self.classes)]
         made = {
+            "confounded": self.cases.confounded,
+            "calibration": {model: self.calibration(model) for model in best},
+            "decision_curves": {model: self.decision_curve(model) for model in best},
             "metric": self.metric.name,
             "per_class": {model: self.per_class(model) for model in self.models if self.classes},
             "agreement": [{"a": a, "b": b, "kappa": k} for (a, b), k in self.agreement.items()],

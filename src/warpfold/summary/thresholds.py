@@ -1,23 +1,33 @@
 """What the ROC curves of a summary say beyond their area."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from warpfold.stats import AucComparison, Estimate, OperatingPoint, Roc, Significance, compare_auc
+from warpfold.summary.rates import binary_rate
 from warpfold.summary.summary import Summary
 
 NO_CURVES = "a ROC curve needs scores and a positive class; name them with --score and --positive"
 DEPENDENT = "it needs one test set of independent cases"
+# Picking the best threshold flatters about as much as picking among this many independent ones.
+PICKED = 4
+
+
+@dataclass(frozen=True)
+class MeasuredPoint(OperatingPoint):
+    """An operating point with the `intervals` of its three rates, by name."""
+
+    intervals: dict[str, Estimate]
 
 
 @dataclass(frozen=True)
 class CurveDetails:
     """One model's curve. `versus` compares its partial area with those ranked below it."""
 
-    operating_points: list[OperatingPoint]
+    operating_points: list[MeasuredPoint]
     average_precision: float
     auc: Estimate
     wilcoxon: Significance | None
@@ -48,7 +58,10 @@ def curve_details(
         if area and not independent:
             area = Estimate.undefined(DEPENDENT, summary.level, area.value)
         details[model] = CurveDetails(
-            operating_points=_points(curve, sensitivity, specificity, costs),
+            operating_points=[
+                measured(summary, model, point)
+                for point in _points(curve, sensitivity, specificity, costs, summary.prevalence)
+            ],
             average_precision=curve.average_precision,
             auc=curve.auc if independent else summary.estimates[model]["auc"],
             wilcoxon=curve.wilcoxon() if independent else None,
@@ -56,6 +69,20 @@ def curve_details(
             versus=versus.get(model, {}),
         )
     return details
+
+
+def measured(summary: Summary, model: str, point: OperatingPoint) -> MeasuredPoint:
+    """The point with intervals, which are widened since its threshold was picked on these cases."""
+    cases, scores = summary.cases, summary.assessments[model].output.scores
+    assert scores and cases.positive is not None
+    called, strict = scores[cases.positive] >= point.threshold, 1 - (1 - summary.level) / PICKED
+    intervals = {
+        name: replace(
+            binary_rate(name, cases, cases.positive, called).interval(strict), level=summary.level
+        )
+        for name in ("sensitivity", "specificity", "precision")
+    }
+    return MeasuredPoint(**vars(point), intervals=intervals)
 
 
 def curve_table(summary: Summary) -> pd.DataFrame:
@@ -71,11 +98,12 @@ def _points(
     sensitivity: float | None,
     specificity: float | None,
     costs: tuple[float, float] | None,
+    prevalence: float | None,
 ) -> list[OperatingPoint]:
     points = [curve.youden(), curve.closest_to_corner()]
     points += [] if sensitivity is None else [curve.at_sensitivity(sensitivity)]
     points += [] if specificity is None else [curve.at_specificity(specificity)]
-    return points + ([curve.cheapest(*costs)] if costs else [])
+    return points + ([curve.cheapest(*costs, prevalence)] if costs else [])
 
 
 def _comparisons(

@@ -158,7 +158,7 @@ def test_a_pipeline_predicts_and_scores_with_one_search(searches):
         wf.CatalogueClassifier("haar"),
         make_pipeline(wf.PAA(), wf.KNeighborsClassifier()),
     ):
-        model.fit(data.X, data.y)
+        model.fit(data.X, data.y).predict_proba(data.X[:1])  # The first call also calibrates.
         searches.clear()
         labels, proba = predict_with_proba(model, data.X[:5])
         assert searches == [5]

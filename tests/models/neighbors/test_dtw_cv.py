@@ -37,7 +37,7 @@ def test_every_radius_equals_a_naive_search(seed, length, shape, cost, grouped):
     expected = naive_accuracies(X, y, groups, cost)
     assert model.loo_accuracy_.tolist() == expected
     assert model.radius_ == np.argmax(expected)
-    fixed = wf.KNeighborsClassifier(1, wf.DTW(radius=model.radius_, cost=cost)).fit(X, y)
+    fixed = wf.KNeighborsClassifier(1, wf.DTW(radius=model.radius_, cost=cost)).fit(X, y, groups)
     np.testing.assert_equal(model.predict_proba(X), fixed.predict_proba(X))
 
 

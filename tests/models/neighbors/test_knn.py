@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import warpfold as wf
 from warpfold.models.neighbors.shared import SharedNeighbors
+from warpfold.splits import fit_with_groups
 
 seeds = st.integers(0, 2**32 - 1)
 weightings = st.sampled_from(["uniform", "distance"])
@@ -140,14 +141,17 @@ def test_one_search_equals_refitting_each_fold(seed, k, weights, grouped, classi
         train, rest = np.flatnonzero(kept), np.flatnonzero(~kept)
         if len(train) < fold_k or not len(rest):
             continue
-        refitted = clone(knn).set_params(n_neighbors=fold_k).fit(X[train], y[train])
+        # Calibration leaves out the folds' groups, none, or others again.
+        left_out = [groups[train], None, train // 9][rng.integers(3)]
+        refitted = clone(knn).set_params(n_neighbors=fold_k)
+        fit_with_groups(refitted, X[train], y[train], left_out)
         for test in (rest, train):
             expected = (
                 refitted.predict_with_proba(X[test])
                 if classifies
                 else (refitted.predict(X[test]), None)
             )
-            np.testing.assert_equal(shared.predict(train, test, fold_k), expected)
+            np.testing.assert_equal(shared.predict(train, test, fold_k, left_out), expected)
 
 
 def test_a_dataset_or_a_path_in_place_of_series_says_what_to_pass():

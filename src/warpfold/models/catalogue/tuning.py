@@ -12,7 +12,8 @@ from warpfold.data import Series
 from warpfold.models.catalogue.entries import Options
 from warpfold.models.catalogue.specs import Spec
 from warpfold.models.neighbors.dtw_cv import DTWClassifierCV
-from warpfold.models.out_of_fold import OutOfFold, Predictions
+from warpfold.models.neighbors.voting import UNCALIBRATED
+from warpfold.models.out_of_fold import OutOfFold, Predictions, tested
 from warpfold.splits import inner_splits
 
 REGRESSION_WINDOWS = (0.0, 0.02, 0.05, 0.1, 0.2, 1.0)
@@ -77,14 +78,18 @@ class Tuner:
         scores = np.empty(len(candidates))
         for family in families.values():
             widest = max((candidates[index] for index in family), key=lambda c: c.get("k", 0))
-            folds = OutOfFold(self.build(widest), self.series, self.y, self.groups)
+            # Calibrating costs a search, and changes no prediction.
+            skip = "k" in widest and not self.metric.needs_scores
+            calibration = {"powers_": list(UNCALIBRATED)} if skip else None
+            folds = OutOfFold(self.build(widest), self.series, self.y, self.groups, calibration)
             for index in family:
-                scores[index] = self._measure(folds.predict(splits, candidates[index].get("k")))
+                predictions = folds.predict(splits, candidates[index].get("k"))
+                scores[index] = self._measure(self.y[tested(splits)], predictions)
         return scores
 
-    def _measure(self, predictions: Predictions) -> float:
+    def _measure(self, truth: np.ndarray, predictions: Predictions) -> float:
         labels, proba = predictions
-        measure = partial(stats.measure, self.metric.name, self.y, labels)
+        measure = partial(stats.measure, self.metric.name, truth, labels)
         if proba is None:
             return measure()
         return measure(scores=proba, classes=np.unique(self.y).tolist(), positive=self.positive)

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from warpfold.data import Series
 from warpfold.distances import DTW, pairwise
 from warpfold.models.base import FeatureModel, MostProbable, check_labels
-from warpfold.models.features.calibration import calibrated_losses, fair_rows, fit_weights, one_hot
+from warpfold.models.calibration import calibrated_losses, fair_rows, fit_weights, one_hot
 from warpfold.models.features.forest import count_votes, grow_forest, tree_predictions
 from warpfold.models.features.quant import QuantClassifier
 from warpfold.models.features.ridge import apply_linear, check_linear, fit_linear
@@ -46,7 +46,8 @@ class EnsembleClassifier(MostProbable, FeatureModel):
         series = check_series(self, X, reset=True)
         labels, units = check_labels(self, y, len(series)), units_of(series, groups)
         seed = draw_seed(self.random_state)
-        self.trees_ = QuantClassifier(random_state=seed, n_jobs=self.n_jobs).fit(series, labels)
+        self.trees_ = QuantClassifier(random_state=seed, n_jobs=self.n_jobs)
+        self.trees_.grow(series, labels)
         self.resampled_to_ = self.trees_.resampled_to_
         references = self._fit_references(series, labels, seed)
         rows, scores = self._fit_ridges(series, labels, units, seed)

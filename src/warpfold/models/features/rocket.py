@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 
 from warpfold.data import Series
 from warpfold.models.base import FeatureModel, MostProbable, check_labels, check_values
-from warpfold.models.features.calibration import (
+from warpfold.models.calibration import (
     calibrated_losses,
     fair_rows,
     fit_sharpness,

@@ -41,4 +41,5 @@ class DTWClassifierCV(Voting):
         self.loo_accuracy_ = right / len(series)
         self.radius_ = int(right.argmax())
         self._keep(series, DTW(radius=self.radius_, cost=self.cost))
+        self._keep_groups(groups)
         return self

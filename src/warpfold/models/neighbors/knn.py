@@ -11,6 +11,7 @@ from warpfold.data import Series
 from warpfold.distances import Distance, as_distance
 from warpfold.distances.search.index import Wanted
 from warpfold.models.base import check_labels, check_values
+from warpfold.models.calibration import units_to_leave_out
 from warpfold.models.neighbors import voting
 from warpfold.representations.base import check_choice, check_count
 from warpfold.representations.state import expect
@@ -20,7 +21,7 @@ from warpfold.representations.validation import check_series
 class Neighbors(BaseEstimator):
     """The training series, and the search among them.
 
-    ScoreTable are those of a float64 brute-force search; equal distances go to the lower index.
+    Results are those of a float64 brute-force search; equal distances go to the lower index.
     """
 
     n_neighbors: int
@@ -96,10 +97,34 @@ def check_neighbors(k: Any, available: int) -> None:
 
 
 class Voting(ClassifierMixin, Neighbors):
-    """Neighbours that vote."""
+    """Neighbours that vote.
+
+    `powers_` calibrates the probabilities. That takes a search, so it is empty until they are first
+    asked for, and fitting to predict alone costs nothing more.
+    """
 
     classes_: np.ndarray
     labels_: np.ndarray
+
+    def _keep_groups(self, groups: Any) -> None:
+        self._units = units_to_leave_out(groups, len(self.labels_))
+        self.powers_: list[float] = []
+
+    def held_out(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The neighbours and each class's nearest, for these training series, in other groups."""
+        wanted = Wanted(self.n_neighbors, 1, self.labels_, self._units, self._units[rows])
+        return self.search(self.series_.take(rows), wanted)
+
+    def _complete(self) -> None:
+        if not self.powers_:
+            rows = voting.held_out_rows(self.labels_)
+            distances, indices = self.held_out(rows)
+            labels = self.labels_.take(indices[:, : self.n_neighbors], mode="clip")
+            self.powers_[:] = voting.fit_powers(distances, labels, self.weights, self.labels_[rows])
+
+    def _calibration(self) -> dict[str, Any]:
+        self._complete()
+        return {"powers_": self.powers_}
 
     def predict(self, X: Any) -> np.ndarray:
         """The majority class. A tied vote goes to the class that holds the nearest neighbour."""
@@ -113,12 +138,13 @@ class Voting(ClassifierMixin, Neighbors):
         """`predict` and `predict_proba`, from one search."""
         queries, k = self._accept(X), self.n_neighbors
         distances, indices = self.search(queries, Wanted(k, depth=1, classes=self.labels_))
+        self._complete()
         labels = self.labels_[indices[:, :k]]
-        winners, votes = voting.vote(distances[:, :k], labels, len(self.classes_), self.weights)
-        return self.classes_[winners], voting.grade(winners, votes, distances[:, k:])
+        winners, proba = voting.probabilities(distances, labels, self.weights, self.powers_)
+        return self.classes_[winners], proba
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Votes, graded by the distance to each class's nearest series, and normalised."""
+        """Votes, graded by the distance to each class's nearest series, and calibrated."""
         return self.predict_with_proba(X)[1]
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -131,6 +157,7 @@ class Voting(ClassifierMixin, Neighbors):
         expect(self.labels_, np.int64, (len(self.series_),), low=0, high=len(self.classes_) - 1)
         if len(np.unique(self.labels_)) != len(self.classes_):
             raise ValueError("a class has no training series")
+        expect(np.array(self.powers_), np.float64, (2,), low=0)
 
 
 class KNeighbors(Neighbors):
@@ -169,8 +196,13 @@ class KNeighborsClassifier(Voting, KNeighbors):
     band. With `weights="distance"`, votes count by inverse distance.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    groups_only_calibrate = True
+    __metadata_request__fit = {"groups": False}  # noqa: RUF012
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups are left out whole when calibrating, and change no prediction."""
         self.labels_ = check_labels(self, y, self._fit_series(X))
+        self._keep_groups(groups)
         return self
 
 

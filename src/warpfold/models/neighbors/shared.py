@@ -1,5 +1,7 @@
 """One neighbour search that serves every fold, repeat and k."""
 
+from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,10 @@ from sklearn.base import clone
 from warpfold.distances import as_distance
 from warpfold.distances.search.index import Wanted
 from warpfold.kernels.elastic.top_k import NOBODY
+from warpfold.models.calibration import units_to_leave_out
 from warpfold.models.neighbors import voting
 from warpfold.models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, check_neighbors
+from warpfold.splits.units import numbered
 
 # Of ten folds, one removes a class's whole list about once in a thousand times.
 CLASS_DEPTH = 3
@@ -38,44 +42,77 @@ class SharedNeighbors:
         return plain and not as_distance(knn.distance).learns
 
     def predict(
-        self, train: np.ndarray, test: np.ndarray, n_neighbors: int | None = None
+        self,
+        train: np.ndarray,
+        test: np.ndarray,
+        n_neighbors: int | None = None,
+        groups: Any = None,
+        powers: Sequence[float] | None = None,
     ) -> tuple[np.ndarray, np.ndarray | None]:
-        """Predictions for `test`, and probabilities of the classes in `train`, which ascends."""
-        knn, k = self.knn, n_neighbors or self.knn.n_neighbors
-        check_neighbors(k, len(train))
-        distances, indices = self._neighbors(train, np.asarray(test), k)
-        if self.labels is None:
-            return voting.average(distances, knn.targets_[indices], knn.weights), None
-        present = np.bincount(self.labels[train], minlength=len(knn.classes_)) > 0
-        labels = (present.cumsum() - 1)[self.labels[indices[:, :k]]]
-        winners, votes = voting.vote(distances[:, :k], labels, present.sum(), knn.weights)
-        proba = voting.grade(winners, votes, np.ascontiguousarray(distances[:, k:][:, present]))
-        return knn.classes_[present][winners], proba
+        """Predictions for `test`, and probabilities of the classes in `train`, which ascends.
 
-    def _neighbors(self, train: np.ndarray, test: np.ndarray, k: int) -> Lists:
-        """The k nearest in `train`, then the distance to the nearest of each class."""
+        `groups` are those that `fit` would get. Given `powers`, it does not calibrate anew.
+        """
+        knn, k, test = self.knn, n_neighbors or self.knn.n_neighbors, np.asarray(test)
+        check_neighbors(k, len(train))
         kept = np.zeros(len(self.groups) + 1, bool)
         kept[train] = kept[-1] = True  # The last stands for the end of a complete list.
         shares_groups = bool(np.isin(self.groups[test], self.groups[train], kind="table").any())
-        distances, indices = (table[test] for table in self._search(shares_groups))
+        distances, indices, missed = self._look_up(kept, test, k, shares_groups)
+        if missed.any():
+            barred = np.zeros(missed.sum())
+            wanted = Wanted(k, int(self.labels is not None), self.labels, kept[:-1], barred)
+            distances[missed], indices[missed] = knn.search(knn.series_.take(test[missed]), wanted)
+        if self.labels is None:
+            return voting.average(distances, knn.targets_[indices], knn.weights), None
+        present = np.bincount(self.labels[train], minlength=len(knn.classes_)) > 0
+        labels = (present.cumsum() - 1)[self.labels]
+        columns = np.append(np.ones(k, bool), present)
+        if powers is None:
+            powers = self._powers(train, kept, labels, columns, groups, shares_groups)
+        found = np.ascontiguousarray(distances[:, columns]), labels[indices[:, :k]]
+        winners, proba = voting.probabilities(*found, knn.weights, powers)
+        return knn.classes_[present][winners], proba
+
+    def _powers(
+        self,
+        train: np.ndarray,
+        kept: np.ndarray,
+        labels: np.ndarray,
+        columns: np.ndarray,
+        groups: Any,
+        shares_groups: bool,
+    ) -> list[float]:
+        """The calibration of the refitted model, from the same lists where they serve."""
+        knn, rows = self.knn, voting.held_out_rows(labels[train])
+        k, units = len(columns) - len(knn.classes_), units_to_leave_out(groups, len(train))
+        distances, indices, missed = self._look_up(kept, train[rows], k, shares_groups)
+        distances, indices = distances[:, columns], indices[:, :k]
+        missed |= shares_groups or not np.array_equal(units, numbered(self.groups[train]))
+        if missed.any():
+            refitted = copy(knn)
+            refitted.n_neighbors = k
+            refitted.fit(knn.series_.take(train), labels[train], units)
+            distances[missed], found = refitted.held_out(rows[missed])
+            indices[missed] = train.take(found[:, :k], mode="clip")
+        return voting.fit_powers(distances, labels[indices], knn.weights, labels[train[rows]])
+
+    def _look_up(
+        self, kept: np.ndarray, rows: np.ndarray, k: int, own_group: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The k nearest that are kept, then each class's nearest; and whose lists ran out."""
+        distances, indices = (table[rows] for table in self._search(own_group))
         usable = kept[indices]
         places = np.argsort(~usable[:, : self.size], axis=1, kind="stable")[:, :k]
         places = np.pad(places, [(0, 0), (0, k - self.size)]) if k > self.size else places
         known = (usable & (indices >= 0))[:, : self.size].sum(axis=1) >= k
         if self.labels is not None:
-            by_class = usable[:, self.size :].reshape(len(test), -1, CLASS_DEPTH)
+            by_class = usable[:, self.size :].reshape(len(rows), -1, CLASS_DEPTH)
             firsts = np.arange(self.size, usable.shape[1], CLASS_DEPTH) + by_class.argmax(axis=2)
             places = np.hstack([places, firsts])
             known &= by_class.any(axis=2).all(axis=1)
-        rows = np.arange(len(test))[:, None]
-        distances, indices = distances[rows, places], indices[rows, places]
-        if not known.all():
-            again = test[~known]
-            barred = np.zeros(len(again))
-            wanted = Wanted(k, int(self.labels is not None), self.labels, kept[:-1], barred)
-            found = self.knn.search(self.knn.series_.take(again), wanted)
-            distances[~known], indices[~known] = found
-        return distances, indices
+        each = np.arange(len(rows))[:, None]
+        return distances[each, places], indices[each, places], ~known
 
     def _search(self, own_group: bool) -> Lists:
         """Every series' lists, with or without its own group. Empty places have index -1."""

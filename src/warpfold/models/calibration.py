@@ -1,11 +1,24 @@
 """Turning class scores into probabilities, from scores on series left out of training."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from warpfold.splits.units import check_groups, numbered
+
 _SHARPNESS_RANGE = (0.1, 100.0)
 _PULL = 3.0
+_LEAST_FACTOR = 1e-3
+
+
+def units_to_leave_out(groups: Any, n_series: int) -> np.ndarray:
+    """A number per series: that of its group, or its own if there are not several groups."""
+    if groups is None:
+        return np.arange(n_series)
+    units = numbered(check_groups(groups, n_series))
+    return units if units.any() else np.arange(n_series)
 
 
 def fair_rows(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -24,9 +37,9 @@ def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:
     return (labels[:, None] == np.arange(n_classes)).astype(np.float64)
 
 
-def _soft_truth(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    """One-hot rows, with the doubt that Laplace's rule leaves after that many series."""
-    doubt = 2 / (len(labels) + 2)
+def _soft_truth(labels: np.ndarray, n_classes: int, unseen: float = 2) -> np.ndarray:
+    """One-hot rows, with the doubt that so many `unseen` series leave: two by Laplace's rule."""
+    doubt = unseen / (len(labels) + unseen)
     return (1 - doubt) * one_hot(labels, n_classes) + doubt / n_classes
 
 
@@ -63,6 +76,31 @@ def _calibrate(candidates: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, 
         rising = (np.einsum("mki,mki->mi", odds, gaps) / totals).sum(axis=1) > wanted
         low, high = np.where(rising, low, sharpness), np.where(rising, sharpness, high)
     return sharpness, np.log(totals).sum(axis=1) - sharpness * wanted
+
+
+def fit_factors(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """As `fit_weights`, for one or two scores of any scale, by Newton's method and with no pull."""
+    gaps = scores - scores.mean(axis=2, keepdims=True)
+    scale = np.sqrt(np.einsum("mik,mik->m", gaps, gaps) / gaps[0].size) + 1e-12
+    # With the series adjacent in memory, sums over the few classes are several times faster.
+    gaps = np.ascontiguousarray(gaps.swapaxes(1, 2)) / scale[:, None, None]
+    flat = gaps.reshape(len(gaps), -1)
+    wanted = flat @ _soft_truth(labels, scores.shape[2], unseen=1).T.ravel()
+    factors, damping = np.full(len(gaps), 1 / len(gaps)), 1e-6 * np.eye(len(gaps))
+    for _ in range(30):
+        logits = (factors @ flat).reshape(gaps.shape[1:])
+        odds = np.exp(logits - logits.max(axis=0))
+        weighted = gaps * (odds / odds.sum(axis=0))
+        means = weighted.sum(axis=1)
+        slope = means.sum(axis=1) - wanted
+        free = (factors > _LEAST_FACTOR) | (slope < 0)
+        curvature = weighted.reshape(flat.shape) @ flat.T - means @ means.T
+        step = np.linalg.solve(curvature * np.outer(free, free) + damping, slope * free)
+        size = np.abs(step).max() / (0.5 + factors.max())
+        factors = np.maximum(factors - step / max(1.5 * size, 1), _LEAST_FACTOR)
+        if size < 0.05:
+            break
+    return factors / scale
 
 
 def fit_weights(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

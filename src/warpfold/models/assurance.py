@@ -1,0 +1,68 @@
+"""How far to lower a threshold so that a rate holds on new data, and not just on those that set it.
+
+Of m independent positives, the share of new ones that fall under the k-th lowest score follows a
+Beta(k, m + 1 - k) distribution, whatever the scores are (Wilks, 1941).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+from scipy.stats import rankdata
+
+from warpfold.summary.cases import Cases
+from warpfold.summary.rates import binary_rate
+
+CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True)
+class Assurance:
+    """The rate `required` of the cases at hand, and the `confidence` that it gives.
+
+    Where that falls short, `needed` is the least number of independent cases that would do.
+    """
+
+    required: float
+    confidence: float
+    needed: int | None = None
+
+
+def assurance(
+    scores: np.ndarray, units: np.ndarray, wanted: float, confidence: float | None
+) -> Assurance:
+    """For the cases of one class, whose `scores` should be high in a share `wanted`."""
+    m = len(scores)
+    worth, rank = m / _design_effect(scores, units), np.arange(1, m + 1)
+    scaled = rank * (worth + 1) / (m + 1)
+    holds = special.betainc(scaled, worth + 1 - scaled, 1 - wanted)
+    if confidence is None:
+        return Assurance(wanted, float(holds[int((1 - wanted) * m + 1e-9)]))
+    # Never less than is wanted, however low the confidence.
+    k = min(int((holds >= confidence).sum()), int((1 - wanted) * m + 1e-9) + 1)
+    if k:
+        return Assurance((m + 1 - k) / m, float(holds[k - 1]))
+    needed = math.ceil(math.log(1 - confidence) / math.log(wanted)) if wanted < 1 else None
+    return Assurance(1.0, float(holds[0]), needed)
+
+
+def _design_effect(scores: np.ndarray, units: np.ndarray) -> float:
+    """From the correlation of ranks within units, by analysis of variance."""
+    units = np.unique_inverse(units)[1]
+    sizes, ranks = np.bincount(units), rankdata(scores)
+    if len(sizes) == len(units) or not np.ptp(ranks):
+        return 1.0
+    within = np.square(ranks - (np.bincount(units, ranks) / sizes)[units]).sum()
+    likeness = 1 - within / (len(units) - len(sizes)) / ranks.var(ddof=1) if len(sizes) > 1 else 1
+    return 1 + max(likeness, 0) * (sizes @ sizes / len(units) - 1)
+
+
+def rate_limits(
+    is_positive: np.ndarray, called: np.ndarray, units: np.ndarray
+) -> list[list[float]]:
+    """The 95% limits of sensitivity and specificity out of fold, as `compare` gives them."""
+    rows, two_folds = np.arange(len(units)), np.array([[0, 0], [0, 1]])
+    cases = Cases(1 * is_positive, rows, rows % 2, two_folds, units, [False, True], 1)
+    found = (binary_rate(name, cases, 1, called) for name in ("sensitivity", "specificity"))
+    return [[own.low, own.high] for own in (rate.interval(0.95) for rate in found)]

@@ -1,0 +1,44 @@
+"""Bringing an older model file up to the current format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from warpfold.models.neighbors.voting import UNCALIBRATED
+
+# The parameters and fitted attributes that format 3 added, with values that change no output.
+_ADDED_IN_3: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "KNeighborsClassifier": ({}, {"powers_": list(UNCALIBRATED)}),
+    "DTWClassifierCV": ({}, {"powers_": list(UNCALIBRATED)}),
+    "QuantClassifier": ({}, {"sharpness_": 1.0}),
+    "ThresholdClassifier": (
+        {"confidence": None},
+        dict.fromkeys(["confidence_", "needed_", "intervals_"]),
+    ),
+}
+
+
+def migrate(manifest: dict[str, Any]) -> None:
+    """Change it in place."""
+    if manifest["version"] < 3:
+        for node in _estimators(manifest["model"]):
+            parameters, fitted = _ADDED_IN_3.get(node["name"], ({}, {}))
+            node["parameters"] |= parameters
+            node["fitted"] |= fitted if node["fitted"] else {}
+
+
+def reading_of_version_1(reading: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept a few decisions beside the facts, and neither a dialect nor an axis."""
+    schema = {role: names for role, names in reading.pop("columns", {}).items() if names}
+    for name in ("layout", "segment", "step", "missing", "max_gap"):
+        schema[name] = reading.pop(name, None)
+    return reading | {
+        "schema": {name: value for name, value in schema.items() if value is not None}
+    }
+
+
+def _estimators(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict | list):
+        for item in node.values() if isinstance(node, dict) else node:
+            yield from _estimators(item)
+    if isinstance(node, dict) and node.get("type") == "estimator":
+        yield node

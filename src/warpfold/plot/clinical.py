@@ -1,0 +1,112 @@
+"""Whether a model's probabilities can be acted on, and how it does for each subject."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from warpfold.plot.style import (
+    BLUE,
+    COLORS,
+    FAINT,
+    GREY,
+    INK,
+    choose_model,
+    from_result,
+    get_axes,
+    joined,
+    legend,
+    line_style,
+    literal,
+    spaced,
+)
+
+if TYPE_CHECKING:
+    from warpfold.summary import Summary
+
+_MOST_GROUPS = 2000
+
+
+@from_result("summary")
+def calibration(
+    summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """How often each probability came true, with intervals for the first of `models`.
+
+    By default, those are the models that may be best.
+    """
+    curves = _curves(summary, models, summary.calibration, "probabilities")
+    ax = get_axes(ax)
+    ax.plot((0, 1), (0, 1), color=FAINT, linewidth=1)
+    lines = _draw(ax, curves, "predicted", "observed")
+    of = "the predicted class" if summary.positive is None else f"class {literal(summary.positive)}"
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    ax.set(xlabel=f"Probability given to {of}", ylabel="Share that came true")
+    legend(ax, lines, map(literal, curves), "upper left")
+    return ax
+
+
+@from_result("summary")
+def decision_curve(
+    summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Net benefit against the risk at which one would act, beside acting on all and on none."""
+    curves = _curves(summary, models, summary.decision_curve, "probabilities of a positive class")
+    first = next(iter(curves.values()))
+    ax = get_axes(ax)
+    lines = _draw(ax, curves, "threshold", "net_benefit")
+    lines += ax.plot(first["threshold"], first["treat_all"], color=GREY, linewidth=1)
+    lines.append(ax.axhline(0, color=INK, linewidth=1))
+    prevalence = (first["treat_all"] * (1 - first["threshold"]) + first["threshold"]).iloc[0]
+    ax.set(xlim=(0, 1), ylim=(-0.6 * prevalence, 1.3 * prevalence))
+    ax.set(xlabel="Risk from which to act", ylabel="Net benefit")
+    legend(ax, lines, [*map(literal, curves), "act on all", "act on none"], "upper right")
+    return ax
+
+
+@from_result("summary")
+def by_group(summary: Summary, model: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """A model's accuracy, or RMSE, in each group, against the group's size."""
+    model, table = choose_model(summary, model), summary.by_group
+    if table is None or not (table["model"] == model).any():
+        raise ValueError(f"{model} has no results by group; it needs groups, and predictions")
+    own = table[table["model"] == model].sort_values("value")
+    own = own.iloc[spaced(len(own), _MOST_GROUPS)]
+    name = "accuracy" if summary.classes else "rmse"
+    ax = get_axes(ax)
+    lines = ax.plot(own["n"], own["value"], "o", color=BLUE, markersize=4.5, alpha=0.5, mew=0)
+    lines.append(ax.axhline(summary.estimates[model][name].value, color=INK, lw=1, linestyle="--"))
+    ax.set_xlim(0, 1.05 * own["n"].max())
+    ax.set(xlabel="Cases in the group", ylabel="Accuracy" if summary.classes else "RMSE")
+    legend(ax, lines, ["one group", "all cases"])
+    return ax
+
+
+def _curves(
+    summary: Summary, models: Sequence[str] | None, curve: Callable[[str], pd.DataFrame], needs: str
+) -> dict[str, pd.DataFrame]:
+    names = (
+        summary.possibly_best[: len(COLORS)] if models is None else np.atleast_1d(models).tolist()
+    )
+    curves = {name: own for name in names if len(own := curve(choose_model(summary, name)))}
+    if not curves:
+        raise ValueError(f"this plot needs {needs}, and {', '.join(names)} gave none")
+    return curves
+
+
+def _draw(ax: Axes, curves: dict[str, pd.DataFrame], x: str, y: str) -> list[Any]:
+    first = next(iter(curves.values()))
+    bars = [((at, at), (low, high)) for at, low, high in first[[x, "low", "high"]].to_numpy()]
+    ax.plot(*joined(bars), color=BLUE, linewidth=1, alpha=0.6)
+    lines = []
+    for index, own in enumerate(curves.values()):
+        style: dict[str, Any] = line_style(index) | {
+            "linewidth": 1.1 if index else 1.8,
+            "zorder": 3 - index / 100,
+        }
+        lines += ax.plot(own[x], own[y], marker="o", markersize=2.5 if index else 4, **style)
+    return lines

@@ -1,0 +1,118 @@
+"""Subjects that nobody named: a column, or a part of the ids, whose values cluster the series."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from warpfold.data import Dataset
+from warpfold.phrases import shown
+from warpfold.splits.dependence.likeness import MOST_UNITS, Directions
+from warpfold.splits.units import numbered
+
+FALSE_ALARMS = 0.002
+# Two values are a trait, such as sex, and not subjects.
+FEWEST_VALUES = 3
+# Clusters that hold the classes in like shares flatter only if they are this tight.
+TIGHT = 0.1
+_WORDS = re.compile(r"\d+|[^\W\d_]+")
+_MOST_WORDS, _MOST_PAIRED = 8, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A value per series, and what to call it in a sentence."""
+
+    title: str
+    values: np.ndarray
+
+
+def candidates(data: Dataset) -> list[Candidate]:
+    """Every attribute, and every part of the ids or of the recordings' names."""
+    found = [
+        Candidate(f"the same {shown(name)}", column.to_numpy())
+        for name, column in data.attributes.items()
+    ]
+    noun = "id" if data.recordings is None else "recording's name"
+    codes, names = pd.factorize(data.ids if data.recordings is None else data.recordings)
+    for parts in _parts(np.asarray(names)):
+        title = f"the same part of their {noun} ({shown(parts[0])} of {shown(names[0])})"
+        found.append(Candidate(title, parts[codes]))
+    return found
+
+
+def _parts(names: np.ndarray) -> Iterator[np.ndarray]:
+    """Each beginning, each word or number from either end, and all but the last few digits."""
+    if names.dtype.kind in "iuf" and _counts_rows(names):
+        return
+    texts = names.astype(str).tolist()
+    spans = [[match.span() for match in _WORDS.finditer(text)] or [(0, 0)] for text in texts]
+    lengths = set(map(len, spans))
+    most = min(max(lengths), _MOST_WORDS)
+    places = [*range(most), *(range(-most, 0) if len(lengths) > 1 else ())]
+    for whole, place in [*product([True], places), *product([False], places[1:])]:
+        words = (own[min(max(place, -len(own)), len(own) - 1)] for own in spans)
+        yield np.array([t[0 if whole else a : b] for t, (a, b) in zip(texts, words, strict=True)])
+    last = [text[own[-1][0] :] for text, own in zip(texts, spans, strict=True)]
+    is_number = all(word.isdecimal() and len(word) < 18 for word in last)
+    if is_number and not _counts_rows(np.array(last, dtype=np.int64)):
+        for digits in (1, 2, 3):
+            yield np.array([text[:-digits] for text in texts])
+
+
+def _counts_rows(numbers: np.ndarray) -> bool:
+    """Such ids say nothing that the order of the rows does not."""
+    return bool(len(numbers) < 2 or np.mean(np.diff(numbers) == 1) >= 0.95)
+
+
+def clustering(
+    found: list[Candidate], directions: Directions, units: np.ndarray
+) -> tuple[Candidate, np.ndarray] | None:
+    """The candidate whose values cluster the units most clearly, and its number for each series."""
+    first, rng = np.unique(units, return_index=True)[1], np.random.default_rng(0)
+    usable: dict[bytes, tuple[Candidate, np.ndarray]] = {}
+    for candidate in found:
+        codes = _codes(candidate.values)
+        own = numbered(codes[first])
+        divides_units = np.mean(codes != codes[first][units]) > 0.2
+        if FEWEST_VALUES <= own.max() + 1 <= len(own) - 4 and not divides_units:
+            usable.setdefault(own.tobytes(), (candidate, own))
+    needed, best = -special.ndtri(FALSE_ALARMS / 2 / max(len(usable), 1)), None
+    for candidate, own in usable.values():
+        likeness = directions.likeness(_fellows(own, directions.strata, rng), own, _MOST_PAIRED)
+        leaks = _tells_class(own, directions.strata)
+        merit = leaks, likeness.z
+        if likeness.z > needed and (leaks or likeness.strength > TIGHT):
+            best = (merit, candidate, own) if best is None or merit > best[0] else best
+    return None if best is None else (best[1], best[2][units])
+
+
+def _fellows(values: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Units of many values, with those of one value and class together: they leak most."""
+    rows, sizes = rng.permutation(len(values)), np.bincount(values)
+    place = pd.Series(rows).groupby(values[rows]).cumcount().to_numpy()
+    rows = rows[place < max(MOST_UNITS // np.count_nonzero(sizes > 1), 2 * _MOST_PAIRED)]
+    return rows[np.lexsort((classes[rows], values[rows], sizes[values[rows]] == 1))]
+
+
+def _codes(values: np.ndarray) -> np.ndarray:
+    """A blank matches nothing."""
+    try:
+        codes = pd.factorize(values)[0]
+    except TypeError:  # Cells may hold lists.
+        codes = pd.factorize(values.astype(str))[0]
+    blank = (codes < 0) | (values == "" if values.dtype.kind == "U" else False)
+    return np.where(blank, len(codes) + np.arange(len(codes)), codes)
+
+
+def _tells_class(values: np.ndarray, classes: np.ndarray) -> bool:
+    """Pearson's test of the two's independence, at 1%."""
+    n, classes = len(values), numbered(classes)
+    cells, counts = np.unique(values * (classes.max() + 1) + classes, return_counts=True)
+    value, label = np.divmod(cells, classes.max() + 1)
+    statistic = n * (counts**2 / np.bincount(values)[value] / np.bincount(classes)[label]).sum() - n
+    return bool(special.chdtrc(max(values.max() * classes.max(), 1), statistic) < 0.01)

@@ -1,0 +1,113 @@
+"""Do a model's probabilities come true?
+
+They are those of the positive class or, where there is none, of the class that it predicts.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from warpfold.stats.intervals import around, critical_value
+from warpfold.stats.records import Estimate
+from warpfold.summary.cases import CONFOUNDED, Cases
+from warpfold.summary.estimates import Assessment
+from warpfold.summary.rates import Rate
+
+NO_PROBABILITIES = "there are no probabilities"
+MOST_BINS, CASES_PER_BIN = 10, 15
+FEWEST_OUTCOMES = 5
+_ROUGH_ROWS = 5000
+_EDGE = 1e-6
+
+
+def forecasts(model: Assessment) -> tuple[np.ndarray, np.ndarray] | None:
+    """Per row: a probability, and whether it came true."""
+    cases, scores = model.cases, model.output.scores
+    if not scores or not model.losses:
+        return None
+    if cases.positive is not None:
+        return scores[cases.positive], cases.truth == cases.positive
+    best = np.maximum.reduce(scores)
+    return best, np.equal(model.losses["log_loss"], -np.log(np.minimum(best, 1)))
+
+
+def calibration_curve(model: Assessment) -> pd.DataFrame:
+    """For bins of about as many cases: the mean probability, and how often it came true."""
+    rows, cases = [], model.cases
+    if found := forecasts(model):
+        chance, outcome = found
+        n_bins = min(max(len(cases.unit) // CASES_PER_BIN, 2), MOST_BINS)
+        bins = np.searchsorted(np.quantile(chance, np.arange(1, n_bins) / n_bins), chance)
+        for inside in (bins == index for index in np.flatnonzero(np.bincount(bins))):
+            trials, hits = (np.bincount(cases.case, own) for own in (inside, inside & outcome))
+            seen = Rate(cases, trials, hits).interval(model.level)
+            size = inside.sum() / cases.n_repeats
+            rows.append((size, chance[inside].mean(), seen.value, seen.low, seen.high))
+    return pd.DataFrame(rows, columns=["n", "predicted", "observed", "low", "high"])
+
+
+def calibration_line(model: Assessment) -> dict[str, Estimate]:
+    """Cox's logistic regression of the outcomes on the log odds.
+
+    A slope under 1 is overconfidence. The intercept is fitted with the slope held at 1, so it is
+    above 0 where the probabilities are too low on the whole.
+    """
+    names, cases, level = ("calibration_slope", "calibration_intercept"), model.cases, model.level
+    if not (found := forecasts(model)):
+        return dict.fromkeys(names, Estimate.undefined(NO_PROBABILITIES, level))
+    odds, outcome = logit(np.clip(found[0], _EDGE, 1 - _EDGE)), found[1]
+    if min(outcome.sum(), (~outcome).sum()) < FEWEST_OUTCOMES * len(odds) / len(cases.unit):
+        reason = f"it needs {FEWEST_OUTCOMES} cases of each outcome"
+        return dict.fromkeys(names, Estimate.undefined(reason, level))
+    ones = np.ones((1, len(odds)))
+    slope = Estimate.undefined("the scores of the two outcomes do not overlap", level)
+    if _overlap(odds[outcome], odds[~outcome]) and not model.is_blind:
+        slope = _coefficient(cases, np.vstack([odds, ones]), 0 * odds, outcome, level)
+        # A fold's surplus of a class is training's lack, so guessing can show a slope under 0.
+        slope = replace(slope, high=0.0) if cases.refitted and slope.high < 0 else slope
+    return dict(zip(names, (slope, _coefficient(cases, ones, odds, outcome, level)), strict=True))
+
+
+def _overlap(a: np.ndarray, b: np.ndarray) -> bool:
+    return bool(a.min() < b.max() and b.min() < a.max())
+
+
+def _coefficient(
+    cases: Cases, terms: np.ndarray, offset: np.ndarray, outcome: np.ndarray, level: float
+) -> Estimate:
+    """That of the first term, with the larger of its model variance and that between units."""
+    some = slice(None, None, len(offset) // _ROUGH_ROWS + 1)
+    start = np.zeros(len(terms))
+    if some.step > 1:  # A sample comes close for little, and leaves all rows two or three steps.
+        start = _logistic(terms[:, some], offset[some], outcome[some], start)
+    coefficients = _logistic(terms, offset, outcome, start)
+    value = float(coefficients[0])
+    if cases.confounded or cases.n_units < 3:
+        return Estimate.undefined(CONFOUNDED if cases.confounded else "too few units", level, value)
+    fitted = expit(coefficients @ terms + offset)
+    inverse = np.linalg.pinv((terms * (fitted * (1 - fitted))) @ terms.T)[0]
+    unit, sizes = cases.unit[cases.case], np.bincount(cases.unit, cases.tests)
+    pulls = np.bincount(unit, inverse @ terms * (outcome - fitted))
+    n_units = max(sizes.sum() ** 2 / (sizes @ sizes), 2)
+    variance = max(pulls @ pulls * n_units / (n_units - 1), inverse[0] * cases.tests.mean())
+    margin = critical_value(level, n_units - 1) * math.sqrt(variance * cases.full_overlap)
+    return around(value, margin, level, "sandwich", (-math.inf, math.inf))
+
+
+def _logistic(
+    terms: np.ndarray, offset: np.ndarray, outcome: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Newton's method, with steps kept short enough to converge from anywhere."""
+    coefficients = start
+    for _ in range(100):
+        fitted = expit(coefficients @ terms + offset)
+        curvature = (terms * (fitted * (1 - fitted))) @ terms.T + 1e-9 * np.eye(len(terms))
+        step = np.linalg.solve(curvature, terms @ (outcome - fitted))
+        size = np.abs(step).max() / (1 + np.abs(coefficients).max())
+        coefficients = coefficients + step / max(size, 1)
+        if size < 1e-4:
+            break
+    return coefficients

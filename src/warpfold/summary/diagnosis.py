@@ -1,0 +1,94 @@
+"""What a test's answer is worth: likelihood ratios, predictive values and net benefit."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from warpfold.stats.records import Estimate
+from warpfold.summary.calibration import forecasts
+from warpfold.summary.estimates import Assessment
+from warpfold.summary.rates import binary_rate
+
+RISKS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+METHOD = "recovered from the limits of sensitivity and specificity"
+
+
+def check_prevalence(prevalence: float | None, has_positive: bool) -> None:
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise ValueError(
+            f"prevalence={prevalence} is not a fraction between 0 and 1; for 2%, use 0.02"
+        )
+    if prevalence is not None and not has_positive:
+        raise ValueError("a prevalence is that of the positive class; name one with --positive")
+
+
+def diagnostic_figures(
+    sensitivity: Estimate, specificity: Estimate, prevalence: float | None
+) -> dict[str, Estimate]:
+    """The likelihood ratios and, given a prevalence, the predictive values there."""
+    positive = _ratio(sensitivity, _rest(specificity))
+    negative = _ratio(_rest(sensitivity), specificity)
+    found = {"lr_positive": positive, "lr_negative": negative}
+    if prevalence is not None:
+        found["ppv_at_prevalence"] = _after(positive, prevalence)
+        found["npv_at_prevalence"] = _rest(_after(negative, prevalence))
+    return found
+
+
+def _rest(share: Estimate) -> Estimate:
+    return replace(share, value=1 - share.value, low=1 - share.high, high=1 - share.low)
+
+
+def _after(ratio: Estimate, prevalence: float) -> Estimate:
+    """Bayes' rule: the chance of being positive after an answer with this likelihood ratio."""
+    odds = prevalence / (1 - prevalence)
+    value, low, high = (1 - 1 / (1 + odds * x) for x in (ratio.value, ratio.low, ratio.high))
+    return replace(ratio, value=value, low=low, high=high)
+
+
+def _ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    """Donner and Zou's interval for a ratio, which stays sound where either rate is 0."""
+    if math.isnan(top.value + bottom.value):
+        return Estimate.undefined(top.reason or bottom.reason, top.level)
+    if not top.value and not bottom.value:
+        return Estimate.undefined("that answer is never given", top.level)
+    value = top.value / bottom.value if bottom.value else math.inf
+    if reason := top.reason or bottom.reason:
+        return Estimate.undefined(reason, top.level, value)
+    inverse = _lower_limit(bottom, top)
+    high = 1 / inverse if inverse else math.inf
+    return Estimate(value, _lower_limit(top, bottom), high, top.level, METHOD)
+
+
+def _lower_limit(top: Estimate, bottom: Estimate) -> float:
+    """The ratio r at which the lower limit of `top - r * bottom` is 0."""
+    product, constant = top.value * bottom.value, top.low * (2 * top.value - top.low)
+    square = bottom.high * (2 * bottom.value - bottom.high)
+    divisor = product + math.sqrt(max(product**2 - constant * square, 0))
+    return constant / divisor if divisor else 0.0
+
+
+def decision_curve(model: Assessment, prevalence: float | None) -> pd.DataFrame:
+    """The net benefit of acting on every case whose risk reaches a threshold (Vickers and Elkin).
+
+    Given a prevalence, risks are first moved to it from that of the cases.
+    """
+    rows, cases, found = [], model.cases, forecasts(model)
+    if found and cases.positive is not None and 0 < (seen := found[1].mean()) < 1:
+        share = seen if prevalence is None else prevalence
+        shift = seen * (1 - share) / (share * (1 - seen))
+        for risk in RISKS:
+            odds = risk / (1 - risk)
+            called = found[0] >= odds * shift / (1 + odds * shift) - 1e-12
+            gain, spared = (
+                binary_rate(name, cases, cases.positive, called).interval(model.level)
+                for name in ("sensitivity", "specificity")
+            )
+            harm = (1 - share) * odds
+            value = share * gain.value - harm * (1 - spared.value)
+            down = np.hypot(share * (gain.value - gain.low), harm * (spared.value - spared.low))
+            up = np.hypot(share * (gain.high - gain.value), harm * (spared.high - spared.value))
+            rows.append((risk, value, value - down, value + up, share - harm))
+    return pd.DataFrame(rows, columns=["threshold", "net_benefit", "low", "high", "treat_all"])

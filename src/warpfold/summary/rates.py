@@ -1,0 +1,93 @@
+"""A proportion of the cases, or the mean of one for each class, under any plan and grouping."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from warpfold.stats.intervals import proportion_interval
+from warpfold.stats.mean_rate import likelihood_z, mean_rate_interval, score_z
+from warpfold.stats.records import Estimate
+from warpfold.summary.cases import CONFOUNDED, Cases, effective_sizes
+from warpfold.summary.clustered import Clustered, sizes_if_blind
+
+
+class Rate:
+    """`hits` out of `trials`, both per case. Classes with no trials are left out."""
+
+    def __init__(
+        self, cases: Cases, trials: np.ndarray, hits: np.ndarray, by_class: bool = False
+    ) -> None:
+        self.cases, self.trials, self.by_class = cases, trials, by_class
+        self.hits = hits * (trials > 0)
+        self.strata = cases.label if by_class else np.zeros(len(trials), dtype=np.intp)
+        totals = np.bincount(self.strata, trials)
+        self.present = totals > 0
+        self._totals = np.where(self.present, totals, 1)
+        self._rates = np.bincount(self.strata, self.hits) / self._totals
+        self.rates = self._rates[self.present]
+        self.sizes = effective_sizes(self.strata, trials)[self.present] / cases.overlap
+
+    @cached_property
+    def value(self) -> float:
+        return float(self.rates.mean())
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Per case: its share of the figure."""
+        return self.trials / (len(self.rates) * self._totals)[self.strata]
+
+    @cached_property
+    def influence(self) -> np.ndarray:
+        """Per case: how far it pulls the figure from that of the others."""
+        excess = self.hits - self.trials * self._rates[self.strata]
+        return excess / (len(self.rates) * self._totals)[self.strata]
+
+    @cached_property
+    def clustered(self) -> Clustered:
+        cases, expected = self.cases, self._rates[self.strata]
+        return Clustered.of(
+            cases, self.weights, self.influence, expected, self.by_class, cases.overlap
+        )
+
+    def interval(self, level: float, null: float = math.nan, null_z: float = 0.0) -> Estimate:
+        """With a chance level and its `z`, the interval excludes that where the test does."""
+        if not len(self.rates):
+            return Estimate.undefined("there are no such cases", level)
+        if self.cases.confounded:
+            return Estimate.undefined(CONFOUNDED, level, self.value)
+        alone = mean_rate_interval(self.rates, self.sizes, level)
+        # Wilson's covers too little with one or two cases. A chance level has its own test.
+        if self.sizes.sum() < 3 and math.isnan(null) and not self.by_class:
+            alone = proportion_interval(self.value * self.sizes[0], self.sizes[0], level, "exact")
+        alone = replace(alone, value=self.value)
+        return self.clustered.widen(alone, null, null_z) if self.cases.grouped else alone
+
+    def z(self, null: float, alike: float) -> float:
+        """The statistic that the interval inverts, given the model's `likeness` within cells."""
+        z = score_z(self.rates, self.sizes, null)
+        if not self.cases.grouped:
+            return z
+        return min(z, self.clustered.z(null), likelihood_z(self.rates, self._blind(alike), null))
+
+    def strict_z(self, null: float, alike: float) -> float:
+        """`z`, made safe far out in the tail, where the best of many models is judged."""
+        sizes = self._blind(alike) if self.cases.grouped else self.sizes
+        # Where variances are inflated, that covers the continuity correction too.
+        half_a_case = 0 if self.cases.refitted else (1 / sizes).mean() / len(sizes) / 2
+        return min(self.z(null, alike), likelihood_z(self.rates, sizes, null + half_a_case))
+
+    def _blind(self, alike: float) -> np.ndarray:
+        sizes = sizes_if_blind(self.cases, self.weights, self.strata, alike)
+        return sizes[self.present] / self.cases.overlap
+
+
+def binary_rate(name: str, cases: Cases, label: int, called: np.ndarray) -> Rate:
+    """Sensitivity, specificity, precision or NPV of calling these rows class `label`."""
+    calls, own = np.bincount(cases.case, called), cases.label == label
+    if name in ("specificity", "npv"):
+        calls, own = cases.tests - calls, ~own
+    if name in ("precision", "npv"):
+        return Rate(cases, calls, calls * own)
+    return Rate(cases, cases.tests * own, calls)

@@ -1,0 +1,111 @@
+"""The verdict: who leads and whether that beats chance, who may be as good, and what to mind."""
+
+import math
+from typing import TYPE_CHECKING
+
+from warpfold.phrases import listing
+from warpfold.stats.metrics import METRICS, RATES
+from warpfold.stats.records import figure
+
+if TYPE_CHECKING:
+    from warpfold.summary.summary import Summary
+
+
+def verdict(summary: "Summary") -> str:
+    """At most three sentences."""
+    leader, on = summary.leader, summary.metric.title
+    if summary.metric.name in (*RATES, "auc") and summary.positive is not None:
+        on += f" for class {summary.positive}"
+    best = summary.estimates[leader][summary.metric.name]
+    if math.isnan(best.value):
+        return f"No model can be ranked, since {on} is undefined: {best.reason}."
+    if summary.cases.confounded:
+        why = "; ".join(summary.risks) or "each class comes from one group"
+        return (
+            f"No verdict is possible, because class cannot be told from recording or drift: {why}. "
+            f"The best {on} is {figure(best.value)}, by {leader}, but a model could reach that "
+            "without learning anything about the classes. Record each class several times, in "
+            "mixed order."
+        )
+    sentences = [_lead(summary, on), *_rivals(summary)]
+    if summary.risks:
+        risk = f"These figures may flatter, because {'; and '.join(summary.risks)}"
+        sentences = [sentences[0], "; ".join(map(_lower, enumerate(sentences[1:]))), risk]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _lower(numbered: tuple[int, str]) -> str:
+    place, sentence = numbered
+    return sentence[0].lower() + sentence[1:] if place else sentence
+
+
+def _lead(summary: "Summary", on: str) -> str:
+    leader, scored, chance = summary.leader, _leading_figure(summary), _chance(summary)
+    if len(summary.models) == 1:
+        return f"{leader} has {on} {scored}, and {chance}"
+    value = {model: own[summary.metric.name].value for model, own in summary.estimates.items()}
+    blind = [model for model in summary.blind if model != leader]
+    if summary.models[0] != leader or any(math.isclose(value[m], value[leader]) for m in blind):
+        opening = f"No model does better on {on} than always giving the same answer"
+        return f"{opening}; the best is {leader} with {scored}, which {chance}"
+    return f"{leader} leads on {on} with {scored} and {chance}"
+
+
+def _leading_figure(summary: "Summary") -> str:
+    best = summary.estimates[summary.leader][summary.metric.name]
+    remarks = []
+    if not math.isnan(best.low):
+        remarks.append(
+            f"{100 * summary.level:.10g}% interval {figure(best.low)} to {figure(best.high)}"
+        )
+    if figure(summary.corrected) != figure(best.value):
+        remarks.append(f"{figure(summary.corrected)} allowing for its being picked")
+    return figure(best.value) + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def _chance(summary: "Summary") -> str:
+    chance = summary.chance
+    if math.isnan(chance.p_value):
+        return "cannot be tested against chance"
+    on = "" if chance.speaks_for(summary.metric) else f" on {METRICS[chance.metric].title}"
+    if chance.beaten:
+        return f"is above chance{on} on these splits" if summary.risks else f"beats chance{on}"
+    others = [model for model, own in summary.chances.items() if own.beaten]
+    but = f", though {_names(others)} {'is' if len(others) == 1 else 'are'}" if others else ""
+    return f"is not shown to beat chance{on}{but}"
+
+
+def _rivals(summary: "Summary") -> list[str]:
+    """Models that ignore the data are left to the test against chance, if it speaks for them."""
+    others = [model for model in summary.models if model != summary.leader]
+    apart = summary.blind if summary.chance.speaks_for(summary.metric) else []
+    others = [model for model in others if model not in apart] or others
+    tied = [model for model in summary.tied if model in others]
+    behind = [
+        pair.b for pair in summary.differences if pair.a == summary.leader and pair.significant
+    ]
+    everyone, behind = len(behind) == len(summary.models) - 1, [m for m in behind if m in others]
+    if tied:
+        ties = f"{_names(tied)} cannot be told apart from it"
+        return [ties + (f", and {_behind(behind)}" if behind else ""), *_cost(summary)]
+    if everyone and len(behind) > 1:
+        return ["Every other model is clearly behind"]
+    return [_behind(behind)] if behind else []
+
+
+def _behind(models: list[str]) -> str:
+    return f"{_names(models)} {'is' if len(models) == 1 else 'are'} clearly behind"
+
+
+def _cost(summary: "Summary") -> list[str]:
+    if not (tie := summary.tie):
+        return []
+    cost = f"Choosing {summary.leader} may cost up to {figure(tie.cost)} in {summary.metric.title}"
+    if not tie.more:
+        return [f"{cost}, which hardly matters"]
+    noun = "groups" if summary.n_groups else "cases"
+    return [f"{cost}, and roughly {tie.more:,} more {noun} would settle it"]
+
+
+def _names(models: list[str]) -> str:
+    return listing(models, 8, quoted=False)
