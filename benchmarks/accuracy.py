@@ -1,7 +1,8 @@
 """Accuracy, log loss and Brier score of the feature models, beside the published accuracies.
 
 Uses the default split of each UCR set that has published results. In sorted order, the 1st,
-3rd and so on are the design sets, and the others are kept for confirmation.
+3rd and so on are the design sets, and the others are kept for confirmation. The ensemble also runs
+on the UEA sets that have published results.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import pandas as pd
 
 import warpfold as wf
 from benchmarks.cases import data_folder, ucr
+from warpfold.data import load_split
 
 PUBLISHED_AS = {
     "MiniRocket": "MiniROCKET",
@@ -55,9 +57,21 @@ def report(title, results, published):
     print(markdown(each.join(published[["MR-Hydra", "HC2"]]).map("{:.1f}".format)))
 
 
+def report_uea(n_jobs):
+    file = data_folder() / "published" / "uea_accuracy_default_split.csv"
+    table = pd.read_csv(file, index_col=0)[["ROCKET", "HC2"]].rename_axis(None)
+    table = table[[(data_folder() / "uea" / name).is_dir() for name in table.index]]
+    for name in table.index:
+        train, test = load_split(data_folder() / "uea" / name)
+        model = wf.EnsembleClassifier(random_state=0, n_jobs=n_jobs).fit(train.X, train.y)
+        table.loc[name, "Ensemble"] = model.score(test.X, test.y)
+    table.loc["Mean"] = table.mean()
+    print(markdown((100 * table).map("{:.1f}".format)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("half", nargs="?", choices=["design", "confirmation"], help="or both")
+    parser.add_argument("part", nargs="?", choices=["design", "confirmation", "uea"], help="or all")
     parser.add_argument("--jobs", type=int, default=-1, help="threads; results do not vary")
     options = parser.parse_args()
     if "WARPFOLD_DATA" not in os.environ:
@@ -66,9 +80,11 @@ def main():
     published = pd.read_csv(file, index_col=0)
     names = sorted(name for name in published.index if (data_folder() / "ucr" / name).is_dir())
     for half, sets in {"design": names[::2], "confirmation": names[1::2]}.items():
-        if options.half in (None, half):
+        if options.part in (None, half):
             rows = [measure(name, method, options.jobs) for name in sets for method in PUBLISHED_AS]
             report(half, pd.DataFrame(rows), published)
+    if options.part in (None, "uea"):
+        report_uea(options.jobs)
 
 
 if __name__ == "__main__":

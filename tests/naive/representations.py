@@ -4,6 +4,7 @@ from fractions import Fraction
 from statistics import NormalDist, pstdev
 
 import numpy as np
+from scipy import stats
 
 
 def z_normalize(x):
@@ -57,3 +58,45 @@ def haar(x, norm):
         differences = [(a - b) / divisor for a, b in pairs] + differences
         sums = [(a + b) / divisor for a, b in pairs]
     return np.array(sums + differences)
+
+
+def statistics(x):
+    n, z, steps = len(x), stats.zscore(x), np.diff(x)
+    frequencies, power = np.fft.rfftfreq(n), np.abs(np.fft.rfft(z)) ** 2
+    centroid = np.average(frequencies, weights=power)
+    found = {
+        "length": n,
+        "mean": x.mean(),
+        "deviation": x.std(),
+        "rms": np.sqrt(np.mean(x**2)),
+        "skewness": stats.skew(x),
+        "kurtosis": stats.kurtosis(x),
+        "crest_factor": np.abs(z).max(),
+        "slope": stats.linregress(np.arange(n), x).slope,
+        "minimum": x.min(),
+        "median": np.median(x),
+        "maximum": x.max(),
+        "range": np.ptp(x),
+        "interquartile_range": stats.iqr(x),
+        "first": x[0],
+        "last": x[-1],
+        "time_of_minimum": x.argmin() / (n - 1),
+        "time_of_maximum": x.argmax() / (n - 1),
+        "mean_change": np.abs(steps).mean(),
+        "largest_change": np.abs(steps).max(),
+        "share_above_mean": np.mean(z > 0),
+        "crossing_rate": np.sum(z[1:] * z[:-1] < 0) / n,
+        "turning_rate": np.sum(steps[1:] * steps[:-1] < 0) / n,
+        "peak_frequency": frequencies[power.argmax()],
+        "mean_frequency": centroid,
+        "frequency_spread": np.sqrt(np.average((frequencies - centroid) ** 2, weights=power)),
+        "spectral_entropy": stats.entropy(power) / np.log(len(power) + 1),
+    }
+    for percent in (5, 25, 75, 95):
+        found[f"percentile_{percent}"] = np.percentile(x, percent)
+    for lag in (1, 2, 4, 8, 16):
+        found[f"autocorrelation_{lag}"] = sum(z[t] * z[t + lag] for t in range(n - lag)) / n
+    for number in range(1, 7):
+        inside = (frequencies <= 0.5**number) & (frequencies > 0.5 ** (number + 1) * (number < 6))
+        found[f"share_in_octave_{number}"] = power[inside].sum() / power.sum()
+    return found

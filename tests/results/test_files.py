@@ -165,9 +165,8 @@ def test_results_of_format_version_2_open():
     loaded = wf.load_result(FIXTURES / "comparison-2")
     assert loaded.summary.n_stretches and loaded.summary.by_names == ["shift"]
     assert loaded.summary.risks and loaded.summary.prevalence == 0.1
-    pd.testing.assert_frame_equal(
-        loaded.summary.table, loaded.table[loaded.summary.table.columns], check_dtype=False
-    )
+    stored = loaded.summary.table.filter(regex="accuracy|sensitivity|auc")
+    pd.testing.assert_frame_equal(stored, loaded.table[stored.columns], check_dtype=False)
 
 
 def test_an_earlier_release_s_intervals_and_ties_are_the_ones_shown():

@@ -7,7 +7,7 @@ from scipy import optimize
 from scipy import stats as scipy_stats
 
 from warpfold import stats
-from warpfold.stats.auc import model_variance, score_interval
+from warpfold.stats.auc import model_variance, score_interval, stratified_auc
 from warpfold.stats.knots import Knot, limit
 from warpfold.stats.mean_rate import likelihood_z, mean_rate_interval, score_z
 
@@ -104,3 +104,12 @@ def test_knots_of_a_proportion_give_wilsons_interval_also_by_way_of_another(n, s
     sides = knots(between * share, 0), knots(1)
     found = [limit(share, share * (1 - share) / n, side, 1.959963984540054) for side in sides]
     assert found == approx(limits(stats.proportion_interval(share * n, n)), abs=1e-7)
+
+
+@pytest.mark.parametrize("n_classes", [3, 6])
+def test_the_variance_of_a_mean_auc_is_that_of_guessing(n_classes):
+    rng, truth = np.random.default_rng(0), np.arange(30) % n_classes
+    guesses = rng.dirichlet(np.full(n_classes, 20), (1500, 30))
+    areas = [stratified_auc(truth, list(own.T), None, 0 * truth).value for own in guesses]
+    m = np.full(n_classes, 30 / n_classes)
+    assert model_variance(0.5, m, 30 - m) == approx(np.var(areas), rel=0.1)

@@ -218,5 +218,5 @@ def test_the_number_of_cases_that_would_settle_a_tie_does():
 
 def test_a_regression_s_difference_and_its_p_value_agree(public_data):
     summary = wf.compare(None, public_data / "regression" / "Covid3Month").summary
-    assert len(summary.differences) == 10
+    assert len(summary.differences) == 15
     assert all(excludes(pair.difference, 0) == (pair.p_holm < 0.05) for pair in summary.differences)

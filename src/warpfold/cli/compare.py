@@ -56,7 +56,9 @@ def command(
     announce(train, held_out)
     with showing_progress() as progress:
         result = compare(models or None, train, held_out, cv, progress=progress, **settings)
-    result = replace(result, run=replace(result.run, command=options.command_line()))
+    source = None if data is None else str(data)
+    run = replace(result.run, command=options.command_line(), source=source)
+    result = replace(result, run=run)
     try:
         if out is not None:
             result.save(out, force)

@@ -15,9 +15,24 @@ from warpfold.cli.reading import announce, reading_options
 @options.fit_settings
 def command(
     context: typer.Context,
-    data: Annotated[Path, typer.Argument(help="The labelled file or folder.", metavar="DATA")],
-    model: Annotated[str, option("One model, as in dtw:k=1/3; see `warpfold models`.", "SPEC")],
+    model: Annotated[
+        str, option("One model, as in dtw:k=1/3 (see `warpfold models`); or best.", "SPEC")
+    ],
     out: Annotated[Path, option("The model file to write.", "FILE")],
+    data: Annotated[
+        Path | None,
+        typer.Argument(
+            help="The labelled file or folder. With --from, by default the one that was compared.",
+            metavar="[DATA]",
+            show_default=False,
+        ),
+    ] = None,
+    results: Annotated[
+        Path | None,
+        option(
+            "Results of `compare`, whose reading, settings and best model to use.", "DIR", "--from"
+        ),
+    ] = None,
     sensitivity: Annotated[
         float | None, option("Set a threshold that finds this share of positives.", "FRACTION")
     ] = None,
@@ -44,10 +59,19 @@ def command(
     from warpfold.models.predictor import fit
     from warpfold.phrases import printable
 
-    name = parse_spec(model).name
+    leader = None if results is None else _leader(results)
+    is_best = model.strip().lower() == "best"
+    if leader is None and (is_best or data is None):
+        need = "--model best needs the results of compare" if is_best else "DATA is missing"
+        raise ValueError(f"{need}, as in: warpfold fit DATA --model best --from results")
+    name = leader.spec if leader and is_best else parse_spec(model).name
     context.with_resource(claim("a model", out, force=force, inputs=[data, *reading.values()]))
-    train = load(data, **reading)
+    train = leader.read(data, **reading) if leader else load(data, **reading)
     announce(train)
+    if leader:
+        print(printable(f"The comparison found: {leader.result.verdict}"), file=sys.stderr)
+        typed = [own for own in settings if context.get_parameter_source(own).name != "DEFAULT"]  # type: ignore[union-attr]
+        settings = leader.settings | {own: settings[own] for own in typed}
     settings |= {"sensitivity": sensitivity, "specificity": specificity, "confidence": confidence}
     with showing_progress(name), parallel_config(n_jobs=jobs):
         predictor = fit(name, train, **settings)
@@ -56,3 +80,9 @@ def command(
         print(printable(note), file=sys.stderr)
     for line in [f"Saved {name}, trained on {len(train)} series, to {out}.", *predictor.choices()]:
         print(printable(line))
+
+
+def _leader(results: Path) -> Any:
+    from warpfold.study.best import Leader
+
+    return Leader.of(results)

@@ -1,28 +1,42 @@
 """`warpfold models`."""
 
 import textwrap
+from typing import Any
 
 
 def command() -> None:
-    """List the models, with their options."""
+    """List the models and the steps, with their options."""
     from warpfold.models.catalogue.entries import CATALOGUE, CLASSIC, DEFAULT_MODELS
-    from warpfold.models.catalogue.options import OPTIONS
+    from warpfold.models.catalogue.options import OPTIONS, STEP_OPTIONS
+    from warpfold.models.catalogue.steps import STEPS
 
     for name, entry in CATALOGUE.items():
-        summary = entry.summary[0].upper() + entry.summary[1:]
-        summary += "; learns its band unless one is given" * entry.learns_band
-        summary += "; classes only" * (not entry.regresses)
-        options = [key if v is None else f"{key}={v}" for key, v in entry.defaults.items()]
-        _row(name, summary, "  ".join(options))
+        remarks = "; learns its band unless one is given" * entry.learns_band
+        _entry(name, entry, remarks + "; classes only" * (not entry.regresses))
     _row("classic", ", ".join(CLASSIC))
-    print("\nOptions")
-    for name, option in OPTIONS.items():
-        _row(name, f"{option.meaning}: {option.accepts}")
+    _options("Options", OPTIONS)
+    print("\nSteps")
+    for name, step in STEPS.items():
+        _entry(name, step)
+    _options("Options of steps", STEP_OPTIONS)
     print(
-        "\nOptions follow colons, as in dtw:k=3:window=0.1. Several values, as in dtw:k=1/3/5,"
-        "\nare tuned by cross-validation inside the training data."
-        f"\nWithout --models, compare runs {', '.join(DEFAULT_MODELS)}."
+        "\nOptions follow colons, as in dtw:k=3:window=0.1, and steps come first, as in"
+        "\nbandpass:low=7:high=30+covariance. Several values, as in dtw:k=1/3/5, are tuned by"
+        "\ncross-validation inside the training data."
+        f"\nWithout --models, compare runs {', '.join(DEFAULT_MODELS)}, ensemble,"
+        "\nand the pipelines that suit the data's rate, axis and channels."
     )
+
+
+def _entry(name: str, entry: Any, remarks: str = "") -> None:
+    options = [key if v is None else f"{key}={v}".lower() for key, v in entry.defaults.items()]
+    _row(name, entry.summary[0].upper() + entry.summary[1:] + remarks, "  ".join(options))
+
+
+def _options(title: str, options: dict[str, Any]) -> None:
+    print(f"\n{title}")
+    for name, option in options.items():
+        _row(name, f"{option.meaning}: {option.accepts}")
 
 
 def _row(name: str, *paragraphs: str) -> None:

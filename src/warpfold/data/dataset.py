@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from warpfold.data.covariates import find_covariates
 from warpfold.data.errors import DataError
 from warpfold.data.formats.frames import as_pandas
 from warpfold.data.gaps import Gaps, drop_padding
@@ -42,6 +43,7 @@ class Dataset:
         starts: The time of each series' first sample, in the unit of `step`, if known. For the
             windows of a recording without times, it counts samples.
         attributes: A frame with a row per series, of whatever else the source says about it.
+        covariates: The names of the attributes that catalogue models use beside the series.
         units: The physical unit of each channel, if known.
         rate: Samples a second, if known.
         axis: The position of each sample, such as seconds or wavelengths, if known.
@@ -65,6 +67,7 @@ class Dataset:
         axis: Any = None,
         starts: Any = None,
         attributes: Any = None,
+        covariates: str | Iterable[str] = (),
         missing: str = "interpolate",
         max_gap: int | None = None,
         full_length: int | None = None,
@@ -95,6 +98,7 @@ class Dataset:
                 f"attributes has {len(self.attributes)} rows, but X has {len(series)} series"
             )
         self.attributes.index = index
+        self.covariates = find_covariates(self.attributes, covariates, {}, name)
         self.channels = None if channels is None else [str(channel) for channel in channels]
         if self.channels is not None and len(self.channels) != series.n_channels:
             raise DataError(
@@ -118,7 +122,9 @@ class Dataset:
             raise DataError(f"rate={rate} is not a number of samples a second above 0")
         if self.axis is not None and self.axis.shape != (series.lengths.max(),):
             raise DataError(f"axis needs one number for each of {series.lengths.max()} samples")
-        self.schema = Schema(time_unit="s" if rate else None)
+        self.schema = Schema(
+            time_unit="s" if rate else None, covariates=(*self.covariates,) or None
+        )
         self.reading = self.shape() | {"time_step": self.step, "schema": self.schema.to_dict()}
         self.reading["axis"] = None if self.axis is None else self.axis.tolist()
 
@@ -162,8 +168,11 @@ class Dataset:
         both.series = as_series([*self.series, *other.series])
         both.notes = list(dict.fromkeys(self.notes + other.notes))
         both.gaps += other.gaps
+        spelled = dict(zip(other.covariates, self.covariates, strict=False))
         both.attributes = pd.concat(
-            [self.attributes, other.attributes], join="inner", ignore_index=True
+            [self.attributes, other.attributes.rename(columns=spelled)],
+            join="inner",
+            ignore_index=True,
         )
         tables = [self.table, other.table]
         both.table = None if any(table is None for table in tables) else pd.concat(tables)
@@ -173,12 +182,14 @@ class Dataset:
         return both
 
     def digest(self) -> str:
-        """SHA-256 of the values, labels and groups, whatever layout they were read from."""
+        """SHA-256 of the values, labels, groups and covariates, whatever their layout was."""
         digest = hashlib.sha256(str(self.series.n_channels).encode())
         digest.update(self.series.offsets.data)
         digest.update(self.series.values.data)
         for values in (self.y, self.groups):
             digest.update(repr(None if values is None else values.tolist()).encode())
+        if self.covariates:
+            digest.update(self.attributes[self.covariates].to_csv(index=False).encode())
         return digest.hexdigest()
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from warpfold.data.build import build
+from warpfold.data.covariates import find_covariates
 from warpfold.data.dataset import Dataset
 from warpfold.data.errors import DataError, Question
 from warpfold.data.formats.patterns import fields_of
@@ -110,6 +111,7 @@ def _load(source: Any, given: Schema, like: Reading | None, labelled: bool) -> D
     is_nominal = schema.label and schema.label[0] in (table.nominal or ())
     data.task = "classification" if is_nominal else table.task
     data.columns, data.is_labelled_by_row = parts, table.is_joined_by_row
+    data.covariates = find_covariates(data.attributes, schema.covariates or (), parts, table.source)
     return data
 
 
@@ -164,6 +166,9 @@ def _aligned(data: Dataset, like: Reading, resample: bool | None) -> Dataset:
             f"{data.name} has another time step or window length than the training data; "
             "pass its path or frame, or load it with like=train.reading"
         )
+    if (wanted := like.schema.covariates) and tuple(data.covariates) != wanted:
+        data = copy.copy(data)
+        data.covariates = find_covariates(data.attributes, wanted, data.columns, data.name)
     has_axis = data.reading.get("axis") is not None and data.recordings is None
     own = Recordings(data.series, data.channels, axis=data.axis if has_axis else None)
     matching.match_channels(own, like, are_chosen=False)

@@ -50,7 +50,7 @@ def in_a_line(data: Dataset) -> str:
     """Such as "60 series (3 channels, 128 samples), 4 classes, 10 groups"."""
     low, high = data.series.lengths.min(), data.series.lengths.max()
     length = counted(high, "sample") if low == high else f"{low:,} to {high:,} samples"
-    rate = f" at {data.rate:.4g} Hz" if data.rate else ""
+    rate = f" at {float(f'{data.rate:.5g}'):,g} Hz" if data.rate else ""
     kind = "series" if data.recordings is None else "windows"
     facts = [f"{len(data):,} {kind} ({counted(data.series.n_channels, 'channel')}, {length}{rate})"]
     if data.y is None:
@@ -62,6 +62,8 @@ def in_a_line(data: Dataset) -> str:
         facts.append(f"{counted(len(classes), 'class', 'classes')} ({listing(classes, 3)})")
     if data.groups is not None and (count := len(set(data.groups.tolist()))) > 1:
         facts.append(f"{count:,} groups")
+    if data.covariates:
+        facts.append(f"and the covariates {listing(data.covariates)}")
     return ", ".join(facts)
 
 

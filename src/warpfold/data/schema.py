@@ -66,6 +66,9 @@ class Schema:
     channels: Names | None = _option("COLUMNS", "The channels to keep, in order.")
     samples: Names | None = _option("COLUMNS", "The values, where a column is not a channel.")
     ignore: Names | None = _option("COLUMNS", "Columns to leave out.")
+    covariates: Names | None = _option(
+        "COLUMNS", "Side features that models may use, such as age,sex or an event's gap_before."
+    )
     time_unit: str | None = _option(
         "|".join([*SECONDS, POSITION]),
         "The unit of a time that is a number; position for a wavelength.",

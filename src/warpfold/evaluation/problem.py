@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from warpfold import stats
-from warpfold.data import DataError, Dataset
+from warpfold.data import DataError, Dataset, Series
 from warpfold.evaluation.named_models import NamedModel
+from warpfold.models.covariates.columns import inputs_of
 from warpfold.phrases import listing, shown
 from warpfold.splits import Split, TimedGroups, Timeline
 from warpfold.splits.dependence import Grouping, can_part, with_reach
@@ -135,12 +136,16 @@ class Problem:
     def inputs(self, named: NamedModel, rows: np.ndarray | None = None) -> Any:
         """Some rows of X: the container for catalogue models, else as users' estimators know it."""
         if named.is_catalogue:
-            return self.data.series if rows is None else self.data.series.take(rows)
+            return self._series if rows is None else self._series.take(rows)
         rows = np.arange(len(self.data)) if rows is None else rows
         if self.data.table is not None:
             return self.data.table.iloc[rows]
         X = self._X
         return [X[row].copy() for row in rows] if isinstance(X, list) else X[rows]
+
+    @cached_property
+    def _series(self) -> Series:
+        return inputs_of(self.data)
 
     @cached_property
     def _X(self) -> np.ndarray | list[np.ndarray]:

@@ -207,7 +207,7 @@ def _tied(
     count = min(trial.n_rechecked, len(prediction))
     rows = np.sort(np.random.default_rng(len(prediction)).choice(len(prediction), count, False))
     applies = len(rows) and problem.task == "classification"
-    if not applies or not named.is_fixed_neighbors(problem.data.series):
+    if not applies or not named.is_fixed_neighbors(problem.inputs(named)):
         return np.zeros(0, bool)
     model = _fit(problem, named, trial.split.train[::-1], n_jobs)
     again = model.predict(problem.inputs(named, trial.split.test[rows]))

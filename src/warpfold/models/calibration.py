@@ -37,7 +37,7 @@ def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:
     return (labels[:, None] == np.arange(n_classes)).astype(np.float64)
 
 
-def _soft_truth(labels: np.ndarray, n_classes: int, unseen: float = 2) -> np.ndarray:
+def soft_truth(labels: np.ndarray, n_classes: int, unseen: float = 2) -> np.ndarray:
     """One-hot rows, with the doubt that so many `unseen` series leave: two by Laplace's rule."""
     doubt = unseen / (len(labels) + unseen)
     return (1 - doubt) * one_hot(labels, n_classes) + doubt / n_classes
@@ -66,7 +66,7 @@ def calibrated_losses(candidates: np.ndarray, truth: np.ndarray, groups: np.ndar
 def _calibrate(candidates: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's sharpness and loss, by bisection on the slope of the loss."""
     gaps = candidates - candidates.max(axis=2, keepdims=True)
-    wanted = np.einsum("mik,ik->m", gaps, _soft_truth(labels, gaps.shape[2]))
+    wanted = np.einsum("mik,ik->m", gaps, soft_truth(labels, gaps.shape[2]))
     gaps = gaps.swapaxes(1, 2).astype(np.float32, order="C")
     low, high = (np.full(len(gaps), end) for end in _SHARPNESS_RANGE)
     for _ in range(14):
@@ -85,7 +85,7 @@ def fit_factors(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # With the series adjacent in memory, sums over the few classes are several times faster.
     gaps = np.ascontiguousarray(gaps.swapaxes(1, 2)) / scale[:, None, None]
     flat = gaps.reshape(len(gaps), -1)
-    wanted = flat @ _soft_truth(labels, scores.shape[2], unseen=1).T.ravel()
+    wanted = flat @ soft_truth(labels, scores.shape[2], unseen=1).T.ravel()
     factors, damping = np.full(len(gaps), 1 / len(gaps)), 1e-6 * np.eye(len(gaps))
     for _ in range(30):
         logits = (factors @ flat).reshape(gaps.shape[1:])
@@ -108,7 +108,7 @@ def fit_weights(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
     They minimise the log loss plus a pull towards equal factors, which rules when series are few.
     """
-    truth = _soft_truth(labels, scores.shape[2])
+    truth = soft_truth(labels, scores.shape[2])
     sharpness = fit_sharpness(scores.mean(axis=0), labels)
     scores, equal = sharpness * scores, np.full(len(scores), 1 / len(scores))
 

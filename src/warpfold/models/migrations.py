@@ -9,6 +9,10 @@ from warpfold.models.neighbors.voting import UNCALIBRATED
 _ADDED_IN_3: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "KNeighborsClassifier": ({}, {"powers_": list(UNCALIBRATED)}),
     "DTWClassifierCV": ({}, {"powers_": list(UNCALIBRATED)}),
+    **dict.fromkeys(
+        ["CatalogueClassifier", "CatalogueRegressor"],
+        ({"class_weight": None}, {"class_weights_": None, "stack_": None}),
+    ),
     "QuantClassifier": ({}, {"sharpness_": 1.0}),
     "ThresholdClassifier": (
         {"confidence": None},

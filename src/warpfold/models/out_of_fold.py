@@ -8,6 +8,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from warpfold.data import Series, as_series
+from warpfold.models.covariates.columns import WithCovariates
 from warpfold.models.neighbors.shared import SharedNeighbors
 from warpfold.representations.base import Representation
 from warpfold.splits import fit_with_groups
@@ -115,5 +116,6 @@ class OutOfFold:
         return predict_with_proba(model, self._take(test))
 
     def _take(self, indices: np.ndarray) -> Any:
-        part = self.series.take(indices).unpack()
-        return part if self.series.equal_length else list(part)
+        if isinstance(part := self.series.take(indices), WithCovariates):
+            return part
+        return part.unpack() if self.series.equal_length else list(part.unpack())

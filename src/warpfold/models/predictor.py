@@ -14,8 +14,9 @@ from warpfold.data.loading import load_like
 from warpfold.data.prepare.matching import check_lengths
 from warpfold.data.reading import Reading
 from warpfold.models.assurance import CONFIDENCE
-from warpfold.models.catalogue.estimator import CatalogueModel
+from warpfold.models.catalogue.estimator import CatalogueModel, sampling_of
 from warpfold.models.catalogue.specs import parse_spec
+from warpfold.models.covariates.columns import inputs_of
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.threshold import ThresholdClassifier
 from warpfold.representations.base import check_count
@@ -83,7 +84,7 @@ class Predictor:
         if truth and data.y is None:
             raise DataError(f"{data.name} has no labels to add; name their column with --label")
         neighbors = self._nearest(data, nearest) if nearest else {}
-        predictions, proba = predict_with_proba(self.estimator, data.series)
+        predictions, proba = predict_with_proba(self.estimator, inputs_of(data))
         columns = {"id": data.ids, "prediction": predictions}
         if proba is not None:
             columns |= {f"score_{name}": proba[:, i] for i, name in enumerate(self.classes_)}
@@ -110,7 +111,7 @@ class Predictor:
         # A frame is read as a file is: as an array, its ids would be taken for samples.
         to_read = isinstance(X, Dataset | str | Path) or hasattr(X, "columns")
         if to_read:
-            return self.read(X).series
+            return inputs_of(self.read(X))
         if self.reading:
             series = as_series(X)
             check_lengths(series, np.arange(len(series)), Reading.of(self.reading), "X")
@@ -169,14 +170,14 @@ def fit(
             raise DataError(f"every series has the label {train.y[0]}; check the label column")
         positive = stats.positive_class(train.y, positive)
     settings = {"metric": metric, "normalize": normalize, "scale_channels": scale_channels}
-    model = parsed.build(task, seed, n_jobs, positive=positive, **settings)
+    model = parsed.build(task, seed, n_jobs, positive=positive, **settings, **sampling_of(train))
     if sensitivity is not None or specificity is not None:
         if task == "regression":
             raise ValueError("a sensitivity or specificity needs classes, but this is regression")
         rates: dict[str, Any] = {"sensitivity": sensitivity, "specificity": specificity}
         rates["confidence"] = confidence
         model = ThresholdClassifier(model, **rates, positive=positive, random_state=seed)
-    model.fit(train.series, train.y, groups=tuning_groups(train, task))
+    model.fit(inputs_of(train), train.y, groups=tuning_groups(train, task))
     if hasattr(_core(model)[0], "kneighbors"):
         return Predictor(model, train.reading, train.ids, train.y)
     return Predictor(model, train.reading)

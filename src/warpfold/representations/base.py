@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from importlib import import_module
-from numbers import Integral
+from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +15,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from warpfold.data import Series, as_series
+from warpfold.representations.sampling import Sampling
 from warpfold.representations.validation import check_series
 
 MAX_WIDTH = 100_000_000
@@ -33,18 +36,28 @@ class Transformed(NamedTuple):
     def cut(cls, values: np.ndarray, offsets: np.ndarray) -> Transformed:
         return cls(values, offsets, not np.diff(offsets, 2).any())
 
-    def arrange(self, n_channels: int, as_list: bool = False) -> Any:
+    @classmethod
+    def joined(cls, items: list[np.ndarray]) -> Transformed:
+        offsets = np.cumsum([0, *(item.shape[1] for item in items)])
+        return cls.cut(np.concatenate(items, axis=None), offsets)
+
+    @property
+    def n_channels(self) -> int:
+        return len(self.values) // int(self.offsets[-1])
+
+    def arrange(self, as_list: bool = False) -> Any:
         """A 3-D array or, where lengths differ, a list of 2-D ones."""
+        n_channels = self.n_channels
         if not as_list and self.equal_length:
             return self.values.reshape(len(self.offsets) - 1, n_channels, -1)
-        parts = np.split(self.values, self.offsets[1:-1] * n_channels)
-        return [part.reshape(n_channels, -1) for part in parts]
+        spans = pairwise((self.offsets * n_channels).tolist())
+        return [self.values[start:stop].reshape(n_channels, -1) for start, stop in spans]
 
-    def like(self, X: Any, n_channels: int, as_list: bool = False) -> Any:
+    def like(self, X: Any, as_list: bool = False) -> Any:
         """The public form, in which a lone channel has an axis only if it had one in X."""
-        arranged = self.arrange(n_channels, as_list)
+        arranged = self.arrange(as_list)
         first = X[0] if isinstance(X, list | tuple) else ()
-        if n_channels > 1 or getattr(X, "ndim", 0) == 3 or np.ndim(first) == 2:
+        if self.n_channels > 1 or getattr(X, "ndim", 0) == 3 or np.ndim(first) == 2:
             return arranged
         return [item[0] for item in arranged] if isinstance(arranged, list) else arranged[:, 0]
 
@@ -68,6 +81,10 @@ class Representation(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         """Whether the output depends on which of these series are trained on."""
         return False
 
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        """The rate and axis of the output, once fitted on these series with this sampling."""
+        return Sampling()
+
     def fit(self, X: Any, y: Any = None) -> Self:
         self._check_parameters()
         self._learn(check_series(self, X, reset=True))
@@ -85,11 +102,10 @@ class Representation(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     def transform_series(self, X: Any) -> Series:
         """As `transform`, but in the container that the next estimator need not check again."""
-        series = self._accept(X)
-        output = self._apply(series)
+        output = self._apply(self._accept(X))
         if output.values.dtype.kind == "c":
-            return as_series(output.arrange(series.n_channels), allow_complex=True)
-        return Series(output.values, output.offsets, series.n_channels)
+            return as_series(output.arrange(), allow_complex=True)
+        return Series(output.values, output.offsets, output.n_channels)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names for the output's columns, after fitting on a table."""
@@ -105,7 +121,7 @@ class Representation(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     def _present(self, series: Series, X: Any) -> Any:
         # A 2-D array would bind the next estimator to one width, which a list does not.
         as_list = isinstance(X, list | tuple) and isinstance(X[0], np.ndarray)
-        output = self._apply(series).like(X, series.n_channels, as_list and not self._fixes_width())
+        output = self._apply(series).like(X, as_list and not self._fixes_width())
         wanted = getattr(self, "_sklearn_output_config", {}).get("transform")
         wanted = wanted or get_config()["transform_output"]
         if wanted == "default" or getattr(output, "ndim", 0) != 2 or output.dtype.kind == "c":
@@ -136,6 +152,16 @@ class Representation(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         raise NotImplementedError
 
 
+class Pointwise(Representation):
+    """A transformer that leaves every sample in its place."""
+
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        return sampling
+
+    def _fixes_width(self) -> bool:
+        return False
+
+
 def check_count(
     name: str, value: Any, *, low: int = 1, high: int = MAX_WIDTH, optional: bool = False
 ) -> None:
@@ -144,6 +170,25 @@ def check_count(
         return
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise ValueError(f"{name}={value!r} is not a whole number from {low} to {high:,}")
+
+
+def check_number(
+    name: str,
+    value: Any,
+    *,
+    above: float = -math.inf,
+    most: float = math.inf,
+    optional: bool = False,
+) -> None:
+    """Refuse a parameter that is not a finite number within bounds."""
+    if value is None and optional:
+        return
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not is_number or not above < value <= most:
+        bounds = [f" above {above:g}"] * (above > -math.inf) + [f" up to {most:g}"] * (
+            most < math.inf
+        )
+        raise ValueError(f"{name}={value!r} is not a number{' and'.join(bounds)}")
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

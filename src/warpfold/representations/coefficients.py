@@ -26,9 +26,7 @@ class Coefficients(Representation):
         rebuilt: dict[int, np.ndarray] = {}
         for indices, block in coefficients.by_length():
             rebuilt.update(zip(indices.tolist(), self._invert(block), strict=True))
-        items = [rebuilt[index] for index in range(len(coefficients))]
-        offsets = np.cumsum([0, *(item.shape[1] for item in items)])
-        return Transformed.cut(np.concatenate(items, axis=None), offsets).like(X, len(items[0]))
+        return Transformed.joined([rebuilt[index] for index in range(len(rebuilt))]).like(X)
 
     def _check_parameters(self) -> None:
         check_count("n_coefficients", self.n_coefficients, optional=True)

@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 
 from warpfold.data import Series
 from warpfold.representations.state import expect
+from warpfold.representations.strays import without_strays
 from warpfold.representations.validation import check_series
 
 _SAMPLE = 256
@@ -25,7 +26,8 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         rows = np.linspace(0, len(series) - 1, min(len(series), _SAMPLE)).astype(int)
         sample = np.hstack([series[row] for row in rows])
         self.centre_ = np.median(sample, axis=1)
-        spread = np.abs(sample - self.centre_[:, None]).mean(axis=1)
+        pairs = zip(sample, self.centre_, strict=True)
+        spread = np.array([np.abs(without_strays(own) - centre).mean() for own, centre in pairs])
         self.spread_ = np.where(spread > 0, spread, 1.0)
         self.n_features_out_ = self._learn(series)
         return self

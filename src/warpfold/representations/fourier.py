@@ -8,9 +8,8 @@ from sklearn.utils import Tags
 
 from warpfold.data import Series, as_series
 from warpfold.representations.base import Transformed, check_choice
+from warpfold.representations.blocks import chunk_rows
 from warpfold.representations.coefficients import Coefficients, fit_width
-
-CHUNK_VALUES = 1 << 15  # Keeps the intermediate spectrum in the processor's cache.
 
 
 class Fourier(Coefficients):
@@ -35,7 +34,7 @@ class Fourier(Coefficients):
         out = np.empty(offsets[-1] * n_channels, complex if self.output == "complex" else float)
         for indices, block in series.by_length():
             width = offsets[indices[0] + 1] - offsets[indices[0]]
-            step = 8 * max(1, CHUNK_VALUES // (8 * block[0].size))
+            step = chunk_rows(block[0].size)
             for start in range(0, len(block), step):
                 part = fit_width(self._spectrum(block[start : start + step], width), width)
                 if series.equal_length:

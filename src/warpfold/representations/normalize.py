@@ -4,18 +4,16 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.samples import mean_and_deviation, z_scores
-from warpfold.representations.base import Representation, Transformed
+from warpfold.representations.base import Pointwise, Transformed
 from warpfold.representations.state import expect
+from warpfold.representations.strays import without_strays
 
 
-class ZNormalize(Representation):
+class ZNormalize(Pointwise):
     """Give each channel of each series mean 0 and population standard deviation 1.
 
     A constant series gives zeros.
     """
-
-    def _fixes_width(self) -> bool:
-        return False
 
     def _apply(self, series: Series) -> Transformed:
         out = np.empty(len(series.values))
@@ -23,11 +21,12 @@ class ZNormalize(Representation):
         return Transformed(out, series.offsets, series.equal_length)
 
 
-class ChannelScaler(Representation):
+class ChannelScaler(Pointwise):
     """Standardise each channel by all its training samples, so that its unit does not matter.
 
-    Differences in level and size between series are kept. A channel that is constant in
-    training gives zeros. After `fit`, `mean_` and `scale_` hold one value per channel.
+    Differences in level and size between series are kept. Stray values, such as a code of -9999,
+    do not count. A channel that is constant in training gives zeros. After `fit`, `mean_` and
+    `scale_` hold one value per channel.
     """
 
     def learns_from(self, series: Series) -> bool:
@@ -42,10 +41,7 @@ class ChannelScaler(Representation):
                 if series.equal_length
                 else series.values[channels == channel]
             )
-            self.mean_[channel], self.scale_[channel] = mean_and_deviation(samples)
-
-    def _fixes_width(self) -> bool:
-        return False
+            self.mean_[channel], self.scale_[channel] = mean_and_deviation(without_strays(samples))
 
     def _apply(self, series: Series) -> Transformed:
         values = series.block() if series.equal_length else series.values

@@ -7,6 +7,7 @@ import numpy as np
 from warpfold.data import DataError, Series
 from warpfold.kernels.transforms.segments import segment_means
 from warpfold.representations.base import Representation, Transformed, check_choice, check_count
+from warpfold.representations.sampling import Sampling
 
 REMAINDERS = ("share", "drop")
 
@@ -21,6 +22,11 @@ class PAA(Representation):
     def __init__(self, n_segments: int = 8, remainder: str = "share") -> None:
         self.n_segments = n_segments
         self.remainder = remainder
+
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        length, count = series.lengths[0], self.n_segments
+        width = length // count if self.remainder == "drop" else length / count
+        return sampling.at((np.arange(count) + 0.5) * width - 0.5, series)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         return self.fit(X[:1]).transform(X) if self._reads_once(X) else super().fit_transform(X)

@@ -8,6 +8,7 @@ import numpy as np
 from warpfold.data import Series
 from warpfold.kernels.transforms.samples import interpolate
 from warpfold.representations.base import Representation, Transformed, check_count
+from warpfold.representations.sampling import Sampling
 
 
 class Resample(Representation):
@@ -22,6 +23,9 @@ class Resample(Representation):
 
     def learns_from(self, series: Series) -> bool:
         return not (self.length or series.equal_length)
+
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        return sampling.at(np.linspace(0, series.lengths[0] - 1, self.length_), series)
 
     def transform_series(self, X: Any) -> Series:
         return resample(self._accept(X), self.length_)

@@ -58,7 +58,7 @@ class SAX(Representation):
     def segment_means(self, X: Any) -> np.ndarray:
         """The z-normalised segment means that `transform` turns into symbols."""
         series = self._accept(X)
-        return Transformed.of(self._means(series)).like(X, series.n_channels)
+        return Transformed.of(self._means(series)).like(X)
 
     def words(self, X: Any) -> np.ndarray:
         """Each word as text: letters a to z, then A to Z; numbers for a larger alphabet."""

@@ -85,6 +85,7 @@ def _predictions(path: Path) -> pd.DataFrame:
 
 def _shared(document: dict[str, Any]) -> dict[str, Any]:
     run = {name: document[name] for name in ("command", "seed", "settings", "versions", "digest")}
+    run |= {name: document[name] for name in ("specs", "source", "schema") if name in document}
     table = pd.DataFrame(document["table"])
     table = table.astype(
         {name: float for name in table if name != "positive" and table[name].isna().all()}

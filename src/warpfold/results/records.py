@@ -23,13 +23,20 @@ TEXT_FIELDS = ["name", "verdict", "plan", "warnings", "notes", "failures", "desc
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """What it takes to repeat a run."""
+    """What it takes to repeat a run.
+
+    `specs` has those of the catalogue models by name, `source` is the training data's path as it
+    was given, and `schema` says how that was read.
+    """
 
     command: str = ""
     seed: int | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     versions: Mapping[str, str] = field(default_factory=versions)
     digest: str = ""
+    specs: Mapping[str, str] = field(default_factory=dict)
+    source: str | None = None
+    schema: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

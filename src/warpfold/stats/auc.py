@@ -51,9 +51,10 @@ def model_variance(auc: np.ndarray | float, m: np.ndarray, n: np.ndarray) -> np.
     """The variance of an AUC of `m` against `n` cases, were its true value `auc`.
 
     This is Hanley and McNeil's formula in Newcombe's symmetric form, and is exact at 0.5.
-    With several `m` and `n`, it is the variance of the mean of so many independent AUCs.
+    With several `m` and `n`, it is the variance of the mean AUC of K classes, each against the
+    rest. Those share their cases and scores, so two of them correlate by 1 / (K - 1)².
     """
-    pairs = m * n * float(len(m)) ** 2
+    pairs = m * n * float(len(m) * max(len(m) - 1, 1))
     shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
     return auc * (1 - auc) * ((1 / pairs).sum() + (((m + n) / 2 - 1) / pairs).sum() * shared)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from warpfold.evaluation.jobs import Job, Progress, Workers, explain
 from warpfold.evaluation.named_models import name_models
 from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
 from warpfold.evaluation.run import trials_of
+from warpfold.models.catalogue.defaults import default_models
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result
 from warpfold.study.experiment import Experiment, Settings, python_call
@@ -54,7 +56,7 @@ def compare(
 
     Args:
         models: Catalogue specs (`"dtw:k=1/3"`) and scikit-learn estimators, in a list or in a
-            dict by name; None for the default list. The `majority` baseline is added.
+            dict by name; None for those that suit the data. The `majority` baseline is added.
         train: A `Dataset`, or a path or frame for `load`.
         test: The same, to test on instead of cross-validating.
         cv: `10`, `"10x10"`, `"loo"`, `"holdout:0.3"`, `"10xholdout:0.3"`, `"blocks:10"`,
@@ -77,13 +79,13 @@ def compare(
     settings = Settings(
         seed, metric, positive, task, level, normalize, scale_channels, prevalence, by
     )
-    named = name_models(models)
+    named = None if models is None else name_models(models)
     if test is not None and cv is not None:
         raise ValueError(
             "both a test set and cv are given; leave out cv to use the test set, "
             "or the test set to cross-validate"
         )
-    inputs = paths_among(train, test)
+    inputs, source = paths_among(train, test), train
     train, test = load_split(train, test)
     if test is not None and cv is not None:
         train, test = pooled_for_plan(train, test), None
@@ -93,14 +95,20 @@ def compare(
     else:
         problem = Problem.of(pool(train, test, distinct_ids=False), task, len(train))
         design = given_split(problem, allow_shared_groups)
+    reasons: list[str] = []
+    if named is None:
+        specs, reasons = default_models(train, problem.task)
+        named = name_models(specs)
     _check_neighbors(named, design)
     experiment = Experiment.of(design, named, settings)
     result = _run(experiment, Workers(scheduler, n_jobs, progress))
     data = "train" if test is None else "train, test"
     plan = None if design.is_adapted else design.cv
     call = python_call("compare", named, data, experiment.settings, cv=plan)
-    run = replace(result.run, command=call)
-    return replace(result, run=run, train=train, test=test, inputs=inputs)
+    source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    run = replace(result.run, command=call, source=source, schema=train.schema.to_dict())
+    notes = [*reasons, *result.notes]
+    return replace(result, run=run, notes=notes, train=train, test=test, inputs=inputs)
 
 
 def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:
@@ -119,7 +127,7 @@ def _jobs(experiment: Experiment, divide: bool) -> Iterator[Job]:
     # The baseline goes first, so that an interrupted run has it.
     models = sorted(experiment.models, key=lambda model: not model.is_baseline)
     for number, model in enumerate(models, 1):
-        whole = model.is_baseline or model.is_fixed_neighbors(problem.data.series)
+        whole = model.is_baseline or model.is_fixed_neighbors(problem.inputs(model))
         n_parts = min(JOBS_PER_MODEL, len(trials)) if divide and not whole else 1
         label = f"{model.name} (model {number} of {len(models)})"
         for part in np.array_split(np.arange(len(trials)), n_parts):

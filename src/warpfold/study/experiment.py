@@ -15,6 +15,7 @@ from warpfold.evaluation.design import Design
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.evaluation.outcome import Outcome, costs_frame, predictions_frame
 from warpfold.evaluation.problem import Problem
+from warpfold.models.catalogue.estimator import sampling_of
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result, TuningCurve, from_predictions
 from warpfold.summary.diagnosis import check_prevalence
@@ -88,10 +89,11 @@ class Experiment:
         )
         recorded = {"models": [c.name for c in self.models], "cv": self.design.cv}
         recorded |= {name: value for name, value in asdict(settings).items() if name != "seed"}
+        specs = {own.name: own.estimator.spec for own in finished if own.is_catalogue}
         return replace(
             result,
             table=result.table.merge(costs_frame(problem, splits, outcomes), "left", "model"),
-            run=replace(result.run, settings=recorded, digest=problem.digest),
+            run=replace(result.run, settings=recorded, digest=problem.digest, specs=specs),
             plan=self.design.description,
             warnings=[*self._warnings(outcomes), *result.warnings],
             notes=[*problem.data.notes, *_notes(outcomes), *result.notes],
@@ -124,12 +126,17 @@ class Experiment:
 
 
 def _options(model: Any, problem: Problem, settings: Settings) -> dict[str, Any]:
-    """Only a model that tunes is told the metric, so a study reuses the rest under another."""
+    """A model is told the metric only if it matters, so a study reuses the rest under another."""
     options: dict[str, Any] = {
         "normalize": settings.normalize,
         "scale_channels": settings.scale_channels,
+        **sampling_of(problem.data),
     }
-    if isinstance(model, Spec) and (len(model.candidates()) > 1 or problem.task == "regression"):
+    if not isinstance(model, Spec):
+        return options
+    if model.entry.weighs_classes and settings.metric != "balanced_accuracy":
+        options["class_weight"] = None
+    if model.tuned or problem.task == "regression":
         options["metric"] = settings.metric
         if settings.positive is not None:
             options["positive"] = problem.target[np.argmax(problem.data.y == settings.positive)]

@@ -12,6 +12,8 @@ from warpfold.summary.estimates import Assessment
 from warpfold.summary.rates import binary_rate
 
 RISKS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+# A lucky training set, or an easy subject, raises sensitivity and specificity together.
+SHARED_LUCK = 0.25
 METHOD = "recovered from the limits of sensitivity and specificity"
 
 
@@ -25,11 +27,12 @@ def check_prevalence(prevalence: float | None, has_positive: bool) -> None:
 
 
 def diagnostic_figures(
-    sensitivity: Estimate, specificity: Estimate, prevalence: float | None
+    sensitivity: Estimate, specificity: Estimate, prevalence: float | None, independent: bool
 ) -> dict[str, Estimate]:
     """The likelihood ratios and, given a prevalence, the predictive values there."""
-    positive = _ratio(sensitivity, _rest(specificity))
-    negative = _ratio(_rest(sensitivity), specificity)
+    shared = 0 if independent else SHARED_LUCK
+    positive = _ratio(sensitivity, _rest(specificity), shared)
+    negative = _ratio(_rest(sensitivity), specificity, shared)
     found = {"lr_positive": positive, "lr_negative": negative}
     if prevalence is not None:
         found["ppv_at_prevalence"] = _after(positive, prevalence)
@@ -48,7 +51,7 @@ def _after(ratio: Estimate, prevalence: float) -> Estimate:
     return replace(ratio, value=value, low=low, high=high)
 
 
-def _ratio(top: Estimate, bottom: Estimate) -> Estimate:
+def _ratio(top: Estimate, bottom: Estimate, shared: float) -> Estimate:
     """Donner and Zou's interval for a ratio, which stays sound where either rate is 0."""
     if math.isnan(top.value + bottom.value):
         return Estimate.undefined(top.reason or bottom.reason, top.level)
@@ -57,14 +60,17 @@ def _ratio(top: Estimate, bottom: Estimate) -> Estimate:
     value = top.value / bottom.value if bottom.value else math.inf
     if reason := top.reason or bottom.reason:
         return Estimate.undefined(reason, top.level, value)
-    inverse = _lower_limit(bottom, top)
+    inverse = _lower_limit(bottom, top, shared)
     high = 1 / inverse if inverse else math.inf
-    return Estimate(value, _lower_limit(top, bottom), high, top.level, METHOD)
+    return Estimate(value, _lower_limit(top, bottom, shared), high, top.level, METHOD)
 
 
-def _lower_limit(top: Estimate, bottom: Estimate) -> float:
+def _lower_limit(top: Estimate, bottom: Estimate, shared: float) -> float:
     """The ratio r at which the lower limit of `top - r * bottom` is 0."""
-    product, constant = top.value * bottom.value, top.low * (2 * top.value - top.low)
+    product = top.value * bottom.value + shared * (top.value - top.low) * (
+        bottom.high - bottom.value
+    )
+    constant = top.low * (2 * top.value - top.low)
     square = bottom.high * (2 * bottom.value - bottom.high)
     divisor = product + math.sqrt(max(product**2 - constant * square, 0))
     return constant / divisor if divisor else 0.0

@@ -220,7 +220,7 @@ class Summary:
         for model, own in self.estimates.items():
             if self.positive is not None:
                 rates = own["sensitivity"], own["specificity"]
-                found[model] |= diagnostic_figures(*rates, self.prevalence)
+                found[model] |= diagnostic_figures(*rates, self.prevalence, self.cases.independent)
             if self.classes:
                 found[model] |= calibration_line(self.assessments[model])
         return found

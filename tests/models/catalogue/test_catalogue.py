@@ -78,13 +78,14 @@ def test_channels_unequal_lengths_and_units(spec):
     labels, proba = model.predict_with_proba(X[24:])
     assert_array_equal(labels, model.predict(X[24:]))
     assert_array_equal(proba, model.predict_proba(X[24:]))
-    assert spec == "majority" or np.mean(labels == y[24:]) > 0.7
+    # Covariances do not see how fast a wave is.
+    assert spec in ("majority", "covariance") or np.mean(labels == y[24:]) > 0.7
     converted = [series * [[1], [1024]] + [[0], [32]] for series in X]
     model.fit(converted[:24], y[:24])
     assert_allclose(model.predict_proba(converted[24:]), proba, atol=0.05)
 
 
-@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec != "ensemble"])
+@pytest.mark.parametrize("spec", [spec for spec in SPECS if spec not in ("logistic", "covariance")])
 def test_regression(spec):
     y = np.random.default_rng(0).uniform(1, 4, 40)
     X = waves(y)
@@ -95,9 +96,9 @@ def test_regression(spec):
         assert np.corrcoef(predictions, y[30:])[0, 1] > 0.6
 
 
-def test_the_ensemble_refuses_regression():
+def test_a_classifier_refuses_regression():
     with pytest.raises(ValueError, match="only classifies"):
-        parse_spec("ensemble").build("regression")
+        parse_spec("logistic").build("regression")
 
 
 def test_preparation_and_its_notes():

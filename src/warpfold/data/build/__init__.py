@@ -14,6 +14,9 @@ def build(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings, dic
     recordings, parts = (build_long if is_long else build_wide)(table, schema, labelled)
     if table.listed_events:
         join_events(recordings, table.listed_events, schema.events or "")
+    parts |= {
+        name: "covariate" for name in schema.covariates or () if name in recordings.attributes
+    }
     for role in ("channel_column", "time", "id", "group", "label"):
         parts |= dict.fromkeys(getattr(schema, role) or (), role.replace("_", " "))
     return recordings, {name: parts.get(name, "left out") for name in table.names}

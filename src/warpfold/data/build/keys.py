@@ -127,9 +127,16 @@ def describe(
     others = others + [
         name for name in ids if len(ids) > 1 and name not in group + (schema.label or ())
     ]
-    if others := [name for name in others if name not in (schema.ignore or ())][:MOST_ATTRIBUTES]:
+    if others := as_attributes(others, schema):
         frame = typed_frame(table.only(others).take(rows))
         recordings.attributes = {name: frame[name].to_numpy() for name in others}
+
+
+def as_attributes(names: list[str], schema: Schema) -> list[str]:
+    """The covariates among the columns, and the first few others that are not to be ignored."""
+    wanted, ignored = set(schema.covariates or ()), set(schema.ignore or ())
+    others = [name for name in names if name not in wanted and name not in ignored]
+    return [name for name in names if name in wanted] + others[:MOST_ATTRIBUTES]
 
 
 def _series_names(columns: list[Coded], rows: np.ndarray) -> np.ndarray:

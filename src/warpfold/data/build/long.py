@@ -7,6 +7,7 @@ import numpy as np
 from warpfold.data.build.dates import DAY, Times, is_clock, read_times
 from warpfold.data.build.keys import (
     MOST_ATTRIBUTES,
+    as_attributes,
     combine,
     describe,
     key_column,
@@ -101,7 +102,7 @@ def build_long(table: Table, schema: Schema, labelled: bool) -> tuple[Recordings
     offsets = order.offsets if kept is None else np.searchsorted(kept, order.offsets)
     recordings = Recordings(_gather(table, names, order, kept, offsets), names)
     taken = {*parts, *names, *keys, *sensor, *(schema.label or ()), *(schema.time or ())}
-    others = [name for name in table.names if name not in taken][:MOST_ATTRIBUTES]
+    others = as_attributes([name for name in table.names if name not in taken], schema)
     describe(
         recordings,
         table,

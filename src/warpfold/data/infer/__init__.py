@@ -40,7 +40,7 @@ from warpfold.data.infer.wide import infer_wide
 from warpfold.data.reading import Reading
 from warpfold.data.schema import TRAINED, Schema
 
-_KEPT = ("encoding", "missing", "max_gap", "label_case", "classes", "events")
+_KEPT = ("encoding", "missing", "max_gap", "label_case", "classes", "events", "covariates")
 
 
 def infer(

@@ -39,7 +39,8 @@ class Columns:
 
     def free(self, names: list[str]) -> list[str]:
         """Those of the columns that have no part yet."""
-        taken = {n for role in (*ROLES, "ignore") for n in getattr(self.schema, role) or ()}
+        roles = (*ROLES, "ignore", "covariates")
+        taken = {name for role in roles for name in getattr(self.schema, role) or ()}
         return [name for name in names if name not in taken]
 
     def hinted(self, *roles: str | None) -> list[str]:
@@ -123,6 +124,9 @@ def with_given(table: Table, schema: Schema, like: Reading | None, labelled: boo
             found = table.find(wanted)
         if wanted:
             columns.schema = replace(columns.schema, **{role: tuple(found)})  # type: ignore[arg-type]
+    if schema.covariates:  # Those of events and of files are no columns.
+        found = find_names(table.names, schema.covariates)
+        columns.schema = replace(columns.schema, covariates=tuple(dict.fromkeys(found)))
     if like:
         _as_in_training(columns, like)
     for one, other in combinations(("label", "group", "time", "channel_column"), 2):

@@ -89,10 +89,16 @@ def listed(recordings: Recordings, named: set[str]) -> pd.DataFrame:
             before = frame["onset"] - padded[times.searchsorted(frame["onset"])]
             after = padded[times.searchsorted(frame["onset"], "right") + 1] - frame["onset"]
             # The first and the last event have one neighbour, which stands in for the other.
-            frames.append(
-                frame.assign(
-                    gap_before=before.fillna(after).fillna(0),
-                    gap_after=after.fillna(before).fillna(0),
-                )
-            )
+            before, after = before.fillna(after).fillna(0), after.fillna(before).fillna(0)
+            place = times.searchsorted(frame["onset"])
+            nearby = _mean_gaps(times, place)
+            frames.append(frame.assign(gap_before=before, gap_after=after, gap_nearby=nearby))
     return pd.concat(frames, ignore_index=True)
+
+
+def _mean_gaps(times: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The mean of the ten gaps around each place, as de Chazal et al. (2004) take for beats."""
+    if len(times) < 2:
+        return np.zeros(len(places))
+    first, last = ((places + reach).clip(0, len(times) - 1) for reach in (-5, 5))
+    return (times[last] - times[first]) / (last - first)

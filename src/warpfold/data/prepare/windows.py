@@ -70,7 +70,7 @@ def cut_around(
     )
     _name(windows, events["onset"].to_numpy())
     windows.axis = np.arange(first, stop) / data.rate
-    windows.attributes = windows.attributes.assign(**events[["gap_before", "gap_after"]])
+    windows.attributes = windows.attributes.assign(**events.filter(like="gap_"))
     if data.y is None and events["label"].notna().all():
         windows.y = typed(events["label"].to_numpy(object))
     recordings = counted(events["owner"].nunique(), "recording")

@@ -27,7 +27,7 @@ def locate(offsets: np.ndarray, n_channels: int, series: int, channel: int) -> t
 
 
 @inline
-def _sums(
+def sums(
     values: np.ndarray, start: int, stop: int, scale: float, shift: float, mean: float
 ) -> tuple[float, float]:
     """The sum of `value * scale - shift - mean`, and the sum of its squares."""
@@ -57,8 +57,8 @@ def moments(values: np.ndarray, start: int, length: int) -> tuple[float, float, 
     scale = 1.0
     while True:
         shift = item(values, start) * scale
-        mean = _sums(values, start, start + length, scale, shift, 0.0)[0] / length
-        squares = _sums(values, start, start + length, scale, shift, mean)[1]
+        mean = sums(values, start, start + length, scale, shift, 0.0)[0] / length
+        squares = sums(values, start, start + length, scale, shift, mean)[1]
         if scale != 1.0 or 2.0**-900 < squares < 2.0**900:
             return scale, shift, mean, math.sqrt(length / squares) if squares > 0 else 0.0
         # Tiny squares of large values mean a constant series, which any small scale suits.

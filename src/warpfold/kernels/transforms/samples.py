@@ -1,9 +1,9 @@
-"""Z-normalisation and linear resampling."""
+"""Levels, z-normalisation and linear resampling."""
 
 import numpy as np
 
 from warpfold.kernels.compile import kernel
-from warpfold.kernels.transforms.rows import locate, moments
+from warpfold.kernels.transforms.rows import locate, moments, sums
 from warpfold.kernels.vector import item, store
 
 
@@ -16,6 +16,20 @@ def z_scores(values: np.ndarray, offsets: np.ndarray, n_channels: int, out: np.n
             scale, shift, mean, gain = moments(values, start, length)
             for position in range(start, start + length):
                 store(out, position, (item(values, position) * scale - shift - mean) * gain)
+
+
+@kernel
+def subtract_means(
+    values: np.ndarray, offsets: np.ndarray, n_channels: int, part: slice, out: np.ndarray
+) -> None:
+    """Fill `out` with each row less the mean of this part, which no row ends before."""
+    for series in range(len(offsets) - 1):
+        for channel in range(n_channels):
+            start, length = locate(offsets, n_channels, series, channel)
+            first, stop = start + part.start, start + min(part.stop, length)
+            mean = sums(values, first, stop, 1.0, 0.0, 0.0)[0] / (stop - first)
+            for position in range(start, start + length):
+                store(out, position, item(values, position) - mean)
 
 
 @kernel

@@ -26,6 +26,20 @@ class Entry:
     feels_units: bool = True
     learns_band: bool = False
     regresses: bool = True
+    uses_axis: bool = False
+
+    @property
+    def has_neighbors(self) -> bool:
+        return "k" in self.defaults
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.build is _baseline
+
+    @property
+    def weighs_classes(self) -> bool:
+        """A vote of neighbours is defined by its name, and so is the baseline."""
+        return not (self.has_neighbors or self.is_baseline)
 
 
 def _on_values(distance: str, kind: Kind, k: int, weights: str, **options: Any) -> Any:
@@ -44,6 +58,10 @@ def _on_words(breakpoints: str, kind: Kind, k: int, weights: str, **options: Any
 
 def _estimator(family: str, kind: Kind, **options: Any) -> Any:
     return estimator_class(family + kind)(**options)
+
+
+def _logistic(kind: Kind, c: float | None = None) -> Any:
+    return _estimator("Logistic", kind, C=c)
 
 
 def _baseline(kind: Kind) -> Any:
@@ -78,10 +96,10 @@ def _sax(breakpoints: str) -> Entry:
     return Entry(summary, build, defaults, one_length=True, feels_units=False)
 
 
-def _features(family: str, summary: str, regresses: bool = True, **options: Any) -> Entry:
+def _features(family: str, summary: str, **options: Any) -> Entry:
     # These scale channels and take unequal lengths themselves.
     build = partial(_estimator, family)
-    return Entry(summary, build, options, feels_units=False, regresses=regresses)
+    return Entry(summary, build, options, feels_units=False)
 
 
 CATALOGUE = {
@@ -101,7 +119,30 @@ CATALOGUE = {
         "Quant", "extra trees on quantiles of intervals (QUANT)", n_trees=200, depth=6, divisor=4
     ),
     "ensemble": _features(
-        "Ensemble", "a weighted vote of convolution, interval and elastic models", regresses=False
+        "Ensemble", "a weighted vote of convolution, interval and elastic models"
+    ),
+    "features": _features("Features", "extra trees on readable statistics", n_trees=200),
+    "pls": Entry(
+        "partial least squares on the best stretches of the axis",
+        partial(_estimator, "PLS"),
+        {"n_components": None, "n_segments": 10, "scale": False},
+        one_length=True,
+        uses_axis=True,
+    ),
+    "logistic": Entry(
+        "logistic regression on the standardised samples",
+        _logistic,
+        {"c": None},
+        one_length=True,
+        feels_units=False,
+        regresses=False,
+    ),
+    "covariance": _features(
+        "Covariance",
+        "a linear model on the covariances of channels",
+        method="tangent",
+        shrinkage=0.001,
+        n_patterns=3,
     ),
     "raw-euclidean": _euclidean(k=3),
     "raw-dtw": _elastic("DTW", "dynamic time warping", k=3, cost="absolute"),

@@ -1,25 +1,35 @@
 """A catalogue model as one estimator: preparation, tuning and the model itself."""
 
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from warpfold import stats
-from warpfold.data import Series, as_series
+from warpfold.data import Dataset, Series, as_series
 from warpfold.models.base import check_labels, check_values
+from warpfold.models.calibration import units_to_leave_out
 from warpfold.models.catalogue.entries import Kind, Options
 from warpfold.models.catalogue.specs import Spec, parse_spec
+from warpfold.models.catalogue.steps import Chain
 from warpfold.models.catalogue.tuning import Tuner
+from warpfold.models.class_weights import check_class_weight, class_weights, weighed
+from warpfold.models.covariates.columns import WithCovariates
+from warpfold.models.covariates.stacking import apply_stack, check_stack, fit_stack
 from warpfold.models.neighbors.knn import check_neighbors
 from warpfold.models.out_of_fold import predict_with_proba, unchain
+from warpfold.phrases import listing
 from warpfold.representations import ChannelScaler, Resample, ZNormalize
 from warpfold.representations.base import Representation
 from warpfold.representations.features import draw_seed
-from warpfold.representations.state import check_inner
+from warpfold.representations.sampling import Sampling
+from warpfold.representations.state import check_inner, expect
 from warpfold.representations.validation import check_series
 from warpfold.splits import fit_with_groups
+
+NOTABLE_WEIGHT = 1.2
 
 
 class CatalogueModel(BaseEstimator):
@@ -28,9 +38,15 @@ class CatalogueModel(BaseEstimator):
     Series are resampled if the model needs one length. `normalize` z-normalises each series
     and channel; otherwise several channels are standardised by their training statistics,
     unless `scale_channels` is false. Options with several values are tuned for `metric`.
+    Steps take their units from `rate`, in samples a second, and `axis`, each sample's position.
+
+    `class_weight` scales each class's probability when a prediction is picked. It is "balanced",
+    a dict by class, None, or "auto": balanced as far as the groups allow, where the metric is
+    balanced accuracy and the model no vote of neighbours.
 
     After `fit`, `steps_` holds the preparation, `estimator_` the model, `best_params_` what was
-    chosen, and `tuning_` the validation score of each value that was tried.
+    chosen, `tuning_` the validation score of each value that was tried, `class_weights_` any
+    weights, and `stack_` what joins any covariates to the model.
     """
 
     _kind: ClassVar[Kind]
@@ -44,6 +60,9 @@ class CatalogueModel(BaseEstimator):
         scale_channels: bool = True,
         metric: str | None = None,
         positive: Any = None,
+        class_weight: Any = "auto",
+        rate: float | None = None,
+        axis: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -52,6 +71,9 @@ class CatalogueModel(BaseEstimator):
         self.scale_channels = scale_channels
         self.metric = metric
         self.positive = positive
+        self.class_weight = class_weight
+        self.rate = rate
+        self.axis = axis
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -61,19 +83,21 @@ class CatalogueModel(BaseEstimator):
         series = check_series(self, X, reset=True)
         y = self._check_targets(y, len(series))
         check_neighbors(max(spec.options.get("k", [1])), len(series))
-        self.steps_ = self._preparation(spec, series)
-        for step in self.steps_:
-            series = step.fit(series).transform_series(series)
         metric, seed = stats.find_metric(self.metric, self._task), draw_seed(self.random_state)
-        tuner = Tuner(self._build, series, y, groups, metric, self.positive, seed, self.n_jobs)
+        self.class_weights_ = weights = self._class_weights(spec, metric, y, groups)
+        parts = partial(self._chain, spec, series), self._build
+        tuner = Tuner(*parts, series, y, groups, weights, metric, self.positive, seed, self.n_jobs)
         choice = tuner.choose(spec)
-        self.estimator_ = fit_with_groups(self._build(choice.options), series, y, groups)
-        self.best_params_, self.tuning_ = choice.chosen, choice.curves
+        prepared, self.steps_ = choice.chain.series, choice.chain.steps
+        self.estimator_ = fit_with_groups(self._build(choice.options), prepared, y, groups)
+        self.best_params_, self.tuning_, self.stack_ = choice.chosen, choice.curves, None
+        if hasattr(self.estimator_, "choices"):
+            positions = choice.chain.sampling.positions(prepared.lengths[0])
+            self.best_params_ = self.estimator_.choices(positions) | choice.chosen
+        if isinstance(series, WithCovariates) and not spec.entry.is_baseline:
+            model = self._build(choice.options)
+            self.stack_ = fit_stack(model, prepared, y, groups, series.covariates, seed)
         return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        series = self.prepare(X)
-        return self.estimator_.predict(series)
 
     def prepare(self, X: Any) -> Series:
         """The series as `estimator_` gets them."""
@@ -84,33 +108,61 @@ class CatalogueModel(BaseEstimator):
 
     def notes(self, X: Any) -> list[str]:
         """Sentences on what is done to these series that the user did not ask for."""
-        notes = []
-        lengths = [step.length_ for step in self.steps_ if isinstance(step, Resample)]
+        notes, named = [], len(parse_spec(self.spec).steps)
+        lengths = [step.length_ for step in self.steps_[named:] if isinstance(step, Resample)]
         lengths.append(getattr(self.estimator_, "resampled_to_", 0))
-        if any((as_series(X).lengths != length).any() for length in lengths if length):
+        series = as_series(X)
+        if (named and any(lengths) and not series.equal_length) or (
+            not named and any((series.lengths != length).any() for length in lengths if length)
+        ):
             # The length is not named: it differs between folds, which would each add a note.
             notes.append("Series were resampled to the median training length.")
         if any(isinstance(step, ChannelScaler) for step in self.steps_):
             notes.append("Channels were standardised by their training mean and deviation.")
+        if self.class_weights_ is not None and self.class_weights_.max() > NOTABLE_WEIGHT:
+            notes.append(
+                "Rarer classes weigh more when a prediction is picked, so it may not be the class "
+                "with the highest score."
+            )
+        if self.stack_:
+            notes.append(f"The covariates {listing(self.stack_['coding'])} were used too.")
         return notes
 
     def as_pipeline(self, X: Any) -> Pipeline | None:
-        """The unfitted pipeline that this model is on X, or None if it tunes itself."""
-        spec = parse_spec(self.spec)
-        options, *others = spec.candidates()
-        if others or spec.learns_band:
+        """The unfitted pipeline that this model is on X, if it is just a fixed k-NN."""
+        spec, series = parse_spec(self.spec), as_series(X)
+        is_more = isinstance(series, WithCovariates) or self.class_weight not in ("auto", None)
+        if is_more or spec.tuned or spec.learns_band or not spec.entry.has_neighbors:
             return None
-        return make_pipeline(*self._preparation(spec, as_series(X)), self._build(options))
+        if spec.steps:
+            steps = map(clone, self._chain(spec, series, spec.step_candidates()[0]).steps)
+            return make_pipeline(*steps, self._build(spec.candidates()[0]))
+        return make_pipeline(*self._preparation(spec, series), self._build(spec.candidates()[0]))
 
     def _restore(self) -> None:
         if not all(isinstance(step, Representation) for step in self.steps_):
             raise ValueError("a step of the preparation is missing")
         check_inner(self, self.estimator_)
+        if self.class_weights_ is not None:
+            expect(self.class_weights_, np.float64, self.estimator_.classes_.shape, low=0)
+        if self.stack_ is not None:
+            check_stack(self.stack_)
 
     def _check_targets(self, y: Any, n_series: int) -> np.ndarray:
         raise NotImplementedError
 
+    def _class_weights(self, spec: Spec, metric: stats.Metric, y: Any, groups: Any) -> Any:
+        return None
+
+    def _chain(self, spec: Spec, series: Series, options: Options) -> Chain:
+        chain = Chain(series, Sampling(self.rate, self.axis))
+        chain.add_named(spec.steps_with(options))
+        for step in self._preparation(spec, chain.series):
+            chain.add(step)
+        return chain
+
     def _preparation(self, spec: Spec, series: Series) -> list[Representation]:
+        """What follows the steps that the spec names."""
         steps: list[Representation] = [Resample()] if spec.entry.one_length else []
         if self.normalize:
             steps.append(ZNormalize())
@@ -133,18 +185,39 @@ class CatalogueClassifier(ClassifierMixin, CatalogueModel):
 
     classes_: np.ndarray
 
+    def predict(self, X: Any) -> np.ndarray:
+        series = self.prepare(X)
+        if self.stack_ is None and self.class_weights_ is None:
+            return self.estimator_.predict(series)  # A k-NN needs more search for its scores.
+        return self._decide(series, X)[0]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.predict_with_proba(X)[1]
+
+    def predict_with_proba(self, X: Any) -> tuple[np.ndarray, Any]:
+        """`predict` and `predict_proba`, for the cost of one."""
+        return self._decide(self.prepare(X), X)
+
+    def _decide(self, series: Series, X: Any) -> tuple[np.ndarray, Any]:
+        proba: Any
+        predictions, proba = predict_with_proba(self.estimator_, series)
+        if self.stack_:
+            proba = apply_stack(self.stack_, proba, X, self.classes_)
+            predictions = self.classes_[proba.argmax(axis=1)]
+        if self.class_weights_ is not None:
+            predictions = weighed(self.classes_, proba, self.class_weights_)
+        return predictions, proba
+
     def _check_targets(self, y: Any, n_series: int) -> np.ndarray:
         labels = check_labels(self, y, n_series)
         return self.classes_[labels]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        series = self.prepare(X)
-        return self.estimator_.predict_proba(series)
-
-    def predict_with_proba(self, X: Any) -> tuple[np.ndarray, Any]:
-        """`predict` and `predict_proba`, for the cost of one."""
-        series = self.prepare(X)
-        return predict_with_proba(self.estimator_, series)
+    def _class_weights(self, spec: Spec, metric: stats.Metric, y: Any, groups: Any) -> Any:
+        check_class_weight(self.class_weight)
+        is_wanted = metric.name == "balanced_accuracy" and spec.entry.weighs_classes
+        if self.class_weight is None or (self.class_weight == "auto" and not is_wanted):
+            return None
+        return class_weights(self.class_weight, y, units_to_leave_out(groups, len(y)))
 
 
 class CatalogueRegressor(RegressorMixin, CatalogueModel):
@@ -152,5 +225,16 @@ class CatalogueRegressor(RegressorMixin, CatalogueModel):
     _kind = "Regressor"
     _task = "regression"
 
+    def predict(self, X: Any) -> np.ndarray:
+        series = self.prepare(X)
+        said = self.estimator_.predict(series)
+        return apply_stack(self.stack_, said[:, None], X)[:, 0] if self.stack_ else said
+
     def _check_targets(self, y: Any, n_series: int) -> np.ndarray:
         return check_values(self, y, n_series)
+
+
+def sampling_of(data: Dataset) -> dict[str, Any]:
+    """The `rate` and `axis` of a data set, without an axis that the rate implies."""
+    is_implied = data.rate and data.axis is not None and data.axis[0] == 0
+    return {"rate": data.rate, "axis": None if is_implied else data.axis}

@@ -1,4 +1,4 @@
-"""The options of catalogue models: what each means, and which values it takes."""
+"""The options of catalogue models and steps: what each means, and which values it takes."""
 
 import math
 from collections.abc import Callable
@@ -31,6 +31,15 @@ def _amount(meaning: str) -> Option:
     return Option(meaning, "a number from 0 up", _bounded(float, 0, math.inf))
 
 
+def _positive(meaning: str, high: float = math.inf) -> Option:
+    accepts = "a number above 0" + f" and up to {high:g}" * (high < math.inf)
+    return Option(meaning, accepts, _bounded(float, math.ulp(0), high))
+
+
+def _number(meaning: str) -> Option:
+    return Option(meaning, "a number", _bounded(float, -math.inf, math.inf))
+
+
 def _choice(meaning: str, *choices: str) -> Option:
     return Option(meaning, " or ".join(choices), lambda text: choices[choices.index(text)])
 
@@ -47,9 +56,9 @@ OPTIONS = {
     "cost": _choice("Cost of matching two samples", "squared", "absolute"),
     "g": _amount("Steepness of the weight on warping"),
     "penalty": _amount("Cost of a step off the diagonal"),
-    "c": _amount("Cost of a split or merge"),
+    "c": _amount("Cost of a split or merge; for logistic, the inverse of the penalty"),
     "stiffness": _amount("Cost of a difference in time"),
-    "gap": Option("Value that gaps stand for", "a number", _bounded(float, -math.inf, math.inf)),
+    "gap": _number("Value that gaps stand for"),
     "epsilon": _amount("Largest difference that is a match"),
     "n_coefficients": _count("Coefficients kept"),
     "output": _choice("Form of the spectrum", "complex", "real", "magnitude"),
@@ -62,4 +71,41 @@ OPTIONS = {
     "n_trees": _count("Trees in the forest", high=100_000),
     "depth": _count("Times that intervals are halved", high=16),
     "divisor": _count("Samples per quantile"),
+    "n_components": _count("Components; by default chosen in training", high=1000),
+    "n_segments": _count("Equal parts that the axis is cut into"),
+    "scale": Option(
+        "Give every sample unit variance",
+        "true or false",
+        lambda text: bool(("false", "true").index(text)),
+    ),
+    "method": _choice("What covariances are turned into", "tangent", "patterns"),
+    "shrinkage": Option(
+        "Pull towards independent channels", "a fraction from 0 to 1", _bounded(float, 0, 1)
+    ),
+    "n_patterns": _count("Spatial patterns at each end"),
+}
+
+_OF_MODELS = "n_coefficients output norm alphabet_size word_length remainder n_segments"
+STEP_OPTIONS = {
+    "from": _number("Start of the stretch, on the data's axis or in seconds"),
+    "to": _number("End of the stretch, which is included"),
+    "decibels": _positive("How far below the loudest frame silence begins"),
+    "frame": _positive("Length of a frame, in seconds"),
+    "hop": _positive("Time from one frame to the next, in seconds"),
+    "factor": _count("Samples of which one is kept", high=1000),
+    "order": _count("Order of the polynomial or filter", low=0, high=20),
+    "level": _choice("What is subtracted", "mean", "median"),
+    "smoothness": _positive("Stiffness of the background", high=1e10),
+    "asymmetry": _positive("Weight of samples above the background", high=0.5),
+    "low": _amount("Lowest frequency, in Hz"),
+    "high": _positive("Highest frequency, in Hz"),
+    "frequency": _positive("Frequency to remove, in Hz"),
+    "quality": _positive("That frequency over the width of the notch"),
+    "window": _count("Samples that a polynomial is fitted to, an odd number", high=1001),
+    "deriv": _count("Derivative taken", low=0, high=10),
+    "resolution": _positive("Distance between frequencies, in Hz"),
+    "scale": _choice("Scale of the spectrum", "decibel", "power"),
+    "n_mels": _count("Mel bands", high=1000),
+    "length": _count("Samples afterwards; by default the median training length"),
+    **{name: OPTIONS[name] for name in _OF_MODELS.split()},
 }

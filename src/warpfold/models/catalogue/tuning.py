@@ -1,8 +1,8 @@
-"""Choosing among a model's options, and its band, on training series alone."""
+"""Choosing among the options of a model and its steps, and its band, on training series alone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,11 @@ from warpfold import stats
 from warpfold.data import Series
 from warpfold.models.catalogue.entries import Options
 from warpfold.models.catalogue.specs import Spec
+from warpfold.models.catalogue.steps import Chain
+from warpfold.models.class_weights import weighed
 from warpfold.models.neighbors.dtw_cv import DTWClassifierCV
 from warpfold.models.neighbors.voting import UNCALIBRATED
-from warpfold.models.out_of_fold import OutOfFold, Predictions, tested
+from warpfold.models.out_of_fold import OutOfFold, Predictions, Splits, tested
 from warpfold.splits import inner_splits
 
 REGRESSION_WINDOWS = (0.0, 0.02, 0.05, 0.1, 0.2, 1.0)
@@ -21,8 +23,9 @@ REGRESSION_WINDOWS = (0.0, 0.02, 0.05, 0.1, 0.2, 1.0)
 
 @dataclass
 class Choice:
-    """All the `options` to build with, those of them that were `chosen`, and a curve for each."""
+    """The fitted steps, the model's `options`, what was `chosen`, and a curve for each choice."""
 
+    chain: Chain
     options: Options
     chosen: Options = field(default_factory=dict)
     curves: list[dict[str, Any]] = field(default_factory=list)
@@ -30,47 +33,69 @@ class Choice:
 
 @dataclass(frozen=True)
 class Tuner:
-    """Tunes by five-fold cross-validation. Of equally good values, the first listed wins."""
+    """Tunes by five-fold cross-validation. Of equally good values, the first listed wins.
 
+    `prepare` fits the steps with some of their options, and `build` makes a model with some of its.
+    """
+
+    prepare: Callable[[Options], Chain]
     build: Callable[[Options], Any]
     series: Series
     y: np.ndarray
     groups: Any
+    class_weights: np.ndarray | None
     metric: stats.Metric
     positive: Any
     seed: Any
     n_jobs: int | None
 
     def choose(self, spec: Spec) -> Choice:
-        candidates, bands = spec.candidates(), {}
-        tuned = [name for name, values in spec.options.items() if len(values) > 1]
-        if spec.learns_band and self.metric.task == "regression":
-            candidates = [c | {"window": w} for c in candidates for w in REGRESSION_WINDOWS]
-            tuned.append("window")
-        elif spec.learns_band:
-            # The band is learned for one neighbour, so every k shares it.
-            bands = {cost: self._learn_band(cost) for cost in {c["cost"] for c in candidates}}
-            candidates = [c | {"radius": bands[c["cost"]].radius_} for c in candidates]
-        choice = self._search(candidates, tuned) if tuned else Choice(candidates[0])
-        if bands:
-            choice.chosen["radius"] = int(choice.options["radius"])
-            choice.curves.append(band_curve(bands[choice.options["cost"]]))
+        tries_windows = spec.learns_band and self.metric.task == "regression"
+        tuned, variants = spec.tuned + ["window"] * tries_windows, spec.step_candidates()
+        tried: list[tuple[Options, Options, DTWClassifierCV | None]] = []
+        scores: list[float] = []
+        for steps in variants:
+            chain = self.prepare(steps)
+            own = self._candidates(spec, chain.series)
+            tried += [(steps, options, band) for options, band in own]
+            if tuned:
+                scores += self._scores([options for options, _ in own], chain.series).tolist()
+        sign = 1 if self.metric.higher_is_better else -1
+        # Undefined scores come last.
+        best = np.argsort(-sign * np.array(scores), kind="stable")[0] if tuned else 0
+        steps, options, band = tried[best]
+        choice = Choice(chain if steps is variants[-1] else self.prepare(steps), options)
+        candidates = [own | more for own, more, _ in tried]
+        for name in tuned:
+            choice.chosen[name] = candidates[best][name]
+            choice.curves.append(tuning_curve(name, candidates, scores, self.metric.name, sign))
+        if band is not None:
+            choice.chosen["radius"] = int(band.radius_)
+            choice.curves.append(band_curve(band))
         return choice
 
-    def _learn_band(self, cost: str) -> DTWClassifierCV:
-        model = DTWClassifierCV(cost=cost, n_jobs=self.n_jobs)
-        return model.fit(self.series, self.y, groups=self.groups)
+    def _candidates(
+        self, spec: Spec, series: Series
+    ) -> list[tuple[Options, DTWClassifierCV | None]]:
+        """Each combination of the model's options, with the search for its band if it had one."""
+        candidates = spec.candidates()
+        if not spec.learns_band:
+            return [(options, None) for options in candidates]
+        if self.metric.task == "regression":
+            return [(c | {"window": w}, None) for c in candidates for w in REGRESSION_WINDOWS]
+        # The band is learned for one neighbour, so every k shares it.
+        bands = {
+            cost: DTWClassifierCV(cost=cost, n_jobs=self.n_jobs).fit(series, self.y, self.groups)
+            for cost in {options["cost"] for options in candidates}
+        }
+        return [(c | {"radius": bands[c["cost"]].radius_}, bands[c["cost"]]) for c in candidates]
 
-    def _search(self, candidates: list[Options], tuned: list[str]) -> Choice:
-        scores = self._scores(candidates)
-        sign = 1 if self.metric.higher_is_better else -1
-        ranked = np.argsort(-sign * scores, kind="stable")  # Undefined scores come last.
-        best = candidates[ranked[0]]
-        curves = [tuning_curve(name, candidates, scores, self.metric.name, sign) for name in tuned]
-        return Choice(best, {name: best[name] for name in tuned}, curves)
+    @cached_property
+    def _splits(self) -> Splits:
+        return inner_splits(self.series, self.y, self.groups, n_splits=5, seed=self.seed)
 
-    def _scores(self, candidates: list[Options]) -> np.ndarray:
-        splits = inner_splits(self.series, self.y, self.groups, n_splits=5, seed=self.seed)
+    def _scores(self, candidates: list[Options], series: Series) -> np.ndarray:
+        splits = self._splits
         # Candidates that differ only in k share one search, made for the largest.
         families: dict[tuple, list[int]] = {}
         for index, candidate in enumerate(candidates):
@@ -81,7 +106,7 @@ class Tuner:
             # Calibrating costs a search, and changes no prediction.
             skip = "k" in widest and not self.metric.needs_scores
             calibration = {"powers_": list(UNCALIBRATED)} if skip else None
-            folds = OutOfFold(self.build(widest), self.series, self.y, self.groups, calibration)
+            folds = OutOfFold(self.build(widest), series, self.y, self.groups, calibration)
             for index in family:
                 predictions = folds.predict(splits, candidates[index].get("k"))
                 scores[index] = self._measure(self.y[tested(splits)], predictions)
@@ -89,6 +114,8 @@ class Tuner:
 
     def _measure(self, truth: np.ndarray, predictions: Predictions) -> float:
         labels, proba = predictions
+        if proba is not None and self.class_weights is not None:
+            labels = weighed(np.unique(self.y), proba, self.class_weights)
         measure = partial(stats.measure, self.metric.name, truth, labels)
         if proba is None:
             return measure()

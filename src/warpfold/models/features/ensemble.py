@@ -1,18 +1,27 @@
-"""One classifier from the convolution, interval and elastic views of the series."""
+"""One model from the convolution, interval and elastic views of the series."""
 
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.base import RegressorMixin, is_classifier
 
 from warpfold.data import Series
 from warpfold.distances import DTW, pairwise
-from warpfold.models.base import FeatureModel, MostProbable, check_labels
+from warpfold.models.base import FeatureModel, MostProbable, check_labels, check_values
+from warpfold.models.blending import blend_weights
 from warpfold.models.calibration import calibrated_losses, fair_rows, fit_weights, one_hot
 from warpfold.models.features.forest import count_votes, grow_forest, tree_predictions
-from warpfold.models.features.quant import QuantClassifier
-from warpfold.models.features.ridge import apply_linear, check_linear, fit_linear
+from warpfold.models.features.quant import QuantClassifier, QuantRegressor
+from warpfold.models.features.ridge import (
+    Losses,
+    apply_linear,
+    check_linear,
+    fit_linear,
+    squared_errors,
+)
 from warpfold.representations import Hydra, MultiRocket
 from warpfold.representations.features import FeatureMap, draw_seed
 from warpfold.representations.paa import average_segments
@@ -30,16 +39,109 @@ _FEWEST_REFERENCES, _MOST_REFERENCES = 100, 2_000
 _QUERIES_AT_ONCE = 2_000
 
 
-class EnsembleClassifier(MostProbable, FeatureModel):
+class _Ensemble(FeatureModel):
+    """The members that both tasks share: three ridges, and QUANT's trees."""
+
+    trees_: Any
+    weights_: dict[str, float]
+
+    def __init__(self, *, random_state: Any = None, n_jobs: int | None = None) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit_ridges(
+        self, series: Series, targets: np.ndarray, units: np.ndarray, losses: Losses, seed: int
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Return the rows that have held-out scores, and each ridge's scores for them."""
+        self.resampled_to_ = self.trees_.resampled_to_
+        self.transformers_: dict[str, FeatureMap] = {
+            "multirocket": MultiRocket(random_state=seed).fit(series),
+            "hydra": Hydra(random_state=seed).fit(series),
+            "quant-ridge": self.trees_.transformer_,
+        }
+        self.linears_, scores = {}, {}
+        for name, transformer in self.transformers_.items():
+            describe = partial(transformer.features, n_jobs=self.n_jobs)
+            self.linears_[name], _, rows, scores[name] = fit_linear(
+                describe, series, targets, units, losses, self.n_jobs
+            )
+        return rows, scores
+
+    def _ridge_scores(self, series: Series) -> dict[str, np.ndarray]:
+        return {
+            name: apply_linear(transformer, self.linears_[name], series, self.n_jobs)
+            for name, transformer in self.transformers_.items()
+        }
+
+    def _held_out_trees(
+        self, series: Series, targets: np.ndarray, units: np.ndarray, seed: int
+    ) -> np.ndarray:
+        """What further trees say of each series, grown without its fold; a column for each."""
+        said = np.zeros((len(series), _TREES_PER_FOLD))
+        if len(series) == 1:
+            return said
+        features = self.trees_.transformer_.features(series, self.n_jobs)
+        folds = fold_pairs(targets, numbered(units), _FOLDS, seed)
+        samples = [train for train, _ in folds for _ in range(_TREES_PER_FOLD)]
+        forest = grow_forest(
+            features, targets, samples, classify=is_classifier(self), seed=seed, n_jobs=self.n_jobs
+        )
+        for (_, test), roots in zip(folds, np.split(forest["roots"], len(folds)), strict=True):
+            said[test] = tree_predictions(forest | {"roots": roots}, features[test])
+        return said
+
+    def _check_members(self, trees: type, n_outputs: int, *others: str) -> None:
+        self._check_part(self.trees_, trees)
+        for name, transformer in self.transformers_.items():
+            self._check_part(transformer, FeatureMap)
+            check_linear(transformer, self.linears_[name], n_outputs)
+        if set(self.weights_) != {*self.transformers_, "quant", *others}:
+            raise ValueError("the weights do not fit the members")
+
+
+class EnsembleRegressor(RegressorMixin, _Ensemble):
+    """Ridges on MultiRocket, Hydra and QUANT features, and QUANT's trees.
+
+    It predicts their mean with `weights_`, fitted on training series whose group was left out.
+    """
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning and weighting."""
+        series = check_series(self, X, reset=True)
+        values, units = check_values(self, y, len(series)), units_of(series, groups)
+        self.target_centre_, self.target_scale_ = float(values.mean()), float(np.ptp(values)) or 1.0
+        targets, seed = (
+            (values - self.target_centre_) / self.target_scale_,
+            draw_seed(self.random_state),
+        )
+        self.trees_ = QuantRegressor(random_state=seed, n_jobs=self.n_jobs).fit(series, targets)
+        rows, scores = self._fit_ridges(series, targets[:, None], units, squared_errors, seed)
+        own = units[rows] if np.ptp(units[rows]) else np.arange(len(rows))
+        said = self._held_out_trees(series.take(rows), targets[rows], own, seed)
+        scores["quant"] = said.mean(axis=1, keepdims=True)
+        weights = blend_weights(
+            np.array([*scores.values()]), targets[rows, None], len(np.unique(own))
+        )
+        self.weights_ = dict(zip(scores, weights.tolist(), strict=True))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        series = check_series(self, X, reset=False)
+        scores = {name: own[:, 0] for name, own in self._ridge_scores(series).items()}
+        scores["quant"] = copy(self.trees_).set_params(n_jobs=self.n_jobs).predict(series)
+        mean = np.sum([weight * scores[name] for name, weight in self.weights_.items()], axis=0)
+        return mean * self.target_scale_ + self.target_centre_
+
+    def _restore(self) -> None:
+        self._check_members(QuantRegressor, 1)
+
+
+class EnsembleClassifier(MostProbable, _Ensemble):
     """Ridges on MultiRocket, Hydra and QUANT features, QUANT's trees, and nearness under DTW.
 
     Probabilities are the softmax of `sharpness_` times the members' scores, averaged with
     `weights_`. Both are fitted on the scores of training series whose group was left out.
     """
-
-    def __init__(self, *, random_state: Any = None, n_jobs: int | None = None) -> None:
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit; groups, and copies of a series, are left out whole when tuning and weighting."""
@@ -48,14 +150,15 @@ class EnsembleClassifier(MostProbable, FeatureModel):
         seed = draw_seed(self.random_state)
         self.trees_ = QuantClassifier(random_state=seed, n_jobs=self.n_jobs)
         self.trees_.grow(series, labels)
-        self.resampled_to_ = self.trees_.resampled_to_
         references = self._fit_references(series, labels, seed)
-        rows, scores = self._fit_ridges(series, labels, units, seed)
+        targets = one_hot(labels, len(self.classes_))
+        rows, scores = self._fit_ridges(series, targets, units, calibrated_losses, seed)
 
         if not np.ptp(units[rows]):  # A lone group cannot be left out, so its series are.
             units = np.arange(len(series))
         sample, labels, own = series.take(rows), labels[rows], units[rows]
-        scores["quant"] = self._held_out_votes(sample, labels, own, seed)
+        votes = self._held_out_trees(sample, labels, own, seed)
+        scores["quant"] = count_votes(votes, len(self.classes_)) / _TREES_PER_FOLD
         scores["dtw"] = self._nearness(sample, (own, units[references]))
         fair = fair_rows(labels, own)
         factors = fit_weights(_bounded([each[fair] for each in scores.values()]), labels[fair])
@@ -65,48 +168,11 @@ class EnsembleClassifier(MostProbable, FeatureModel):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         series = check_series(self, X, reset=False)
-        scores = {
-            name: apply_linear(transformer, self.linears_[name], series, self.n_jobs)
-            for name, transformer in self.transformers_.items()
-        }
+        scores = self._ridge_scores(series)
         scores["quant"] = copy(self.trees_).set_params(n_jobs=self.n_jobs).predict_proba(series)
         scores["dtw"] = self._nearness(series)
         mean = sum(weight * _bounded(scores[name]) for name, weight in self.weights_.items())
         return softmax(self.sharpness_ * mean, axis=1)
-
-    def _fit_ridges(
-        self, series: Series, labels: np.ndarray, units: np.ndarray, seed: int
-    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """Return the rows that have held-out scores, and each ridge's scores for them."""
-        self.transformers_: dict[str, FeatureMap] = {
-            "multirocket": MultiRocket(random_state=seed).fit(series),
-            "hydra": Hydra(random_state=seed).fit(series),
-            "quant-ridge": self.trees_.transformer_,
-        }
-        self.linears_, scores, targets = {}, {}, one_hot(labels, len(self.classes_))
-        for name, transformer in self.transformers_.items():
-            self.linears_[name], _, rows, scores[name] = fit_linear(
-                transformer, series, targets, units, calibrated_losses, self.n_jobs
-            )
-        return rows, scores
-
-    def _held_out_votes(
-        self, series: Series, labels: np.ndarray, units: np.ndarray, seed: int
-    ) -> np.ndarray:
-        """Each series' shares of the votes of further trees, grown without its fold."""
-        shares = np.zeros((len(series), len(self.classes_)))
-        if len(series) == 1:
-            return shares
-        features = self.trees_.transformer_.features(series, self.n_jobs)
-        folds = fold_pairs(labels, numbered(units), _FOLDS, seed)
-        samples = [train for train, _ in folds for _ in range(_TREES_PER_FOLD)]
-        forest = grow_forest(
-            features, labels, samples, classify=True, seed=seed, n_jobs=self.n_jobs
-        )
-        for (_, test), roots in zip(folds, np.split(forest["roots"], len(folds)), strict=True):
-            votes = tree_predictions(forest | {"roots": roots}, features[test])
-            shares[test] = count_votes(votes, len(self.classes_)) / _TREES_PER_FOLD
-        return shares
 
     def _fit_references(self, series: Series, labels: np.ndarray, seed: int) -> np.ndarray:
         """Keep a stratified sample, small enough for DTW to cost about what MultiRocket does."""
@@ -142,14 +208,9 @@ class EnsembleClassifier(MostProbable, FeatureModel):
         return np.divide(best, nearest, out=np.ones_like(nearest), where=nearest > best)
 
     def _restore(self) -> None:
-        self._check_part(self.trees_, QuantClassifier)
-        for name, transformer in self.transformers_.items():
-            self._check_part(transformer, FeatureMap)
-            check_linear(transformer, self.linears_[name], len(self.classes_))
+        self._check_members(QuantClassifier, len(self.classes_), "dtw")
         expect(self.references_, np.float64, (None, self.n_channels_in_, None))
         expect(self.reference_labels_, np.int64, self.references_.shape[:1])
-        if set(self.weights_) != {*self.transformers_, "quant", "dtw"}:
-            raise ValueError("the weights do not fit the members")
 
 
 def _bounded(scores: Any) -> np.ndarray:

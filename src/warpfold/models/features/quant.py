@@ -23,6 +23,8 @@ _HALVINGS, _MOST_HELD_OUT = 12, 1000
 
 
 class _OnQuant(FeatureModel):
+    _kind: type = Quant
+
     def __init__(
         self,
         n_trees: int = 200,
@@ -43,14 +45,17 @@ class _OnQuant(FeatureModel):
     ) -> tuple[np.ndarray, int]:
         """Return the features and the seed."""
         check_count("n_trees", self.n_trees, high=100_000)
-        self.transformer_ = Quant(self.depth, self.divisor).fit(series)
-        self.resampled_to_ = None if series.equal_length else self.transformer_.length_
+        self._fit_transformer(series)
         features = self.transformer_.features(series, self.n_jobs)
         samples, seed = [np.arange(len(series))] * self.n_trees, draw_seed(self.random_state)
         self.forest_ = grow_forest(
             features, targets, samples, classify=classify, seed=seed, n_jobs=self.n_jobs
         )
         return features, seed
+
+    def _fit_transformer(self, series: Series) -> None:
+        self.transformer_: Any = Quant(self.depth, self.divisor).fit(series)
+        self.resampled_to_ = None if series.equal_length else self.transformer_.length_
 
     def _pooled(self, X: Any, pool: Callable, *shape: int) -> np.ndarray:
         """`pool` of the trees' predictions, which gives each series a result of this shape."""
@@ -63,7 +68,7 @@ class _OnQuant(FeatureModel):
         )
 
     def _restore(self) -> None:
-        self._check_part(self.transformer_, Quant)
+        self._check_part(self.transformer_, self._kind)
         check_forest(self.forest_, self.transformer_.n_features_out_)
 
 

@@ -146,26 +146,26 @@ class LinearFit(NamedTuple):
 
 
 def fit_linear(
-    transformer: FeatureMap,
+    describe: Callable[[Series], np.ndarray],
     series: Series,
     targets: np.ndarray,
     groups: np.ndarray,
     losses: Losses,
     n_jobs: int | None,
 ) -> LinearFit:
-    """A ridge on standardised features: exact up to `MOST_AT_ONCE` series, then in batches.
+    """A ridge on what `describe` gives, standardised: exact up to `MOST_AT_ONCE` series.
 
-    The first batch sets the scaling and the penalty. Each later one corrects the latest solution,
-    and the result is the mean of the solutions, weighted 1, 2, 3 and so on.
+    More go in batches. The first sets the scaling and the penalty. Each later one corrects the
+    latest solution, and the result is the mean of the solutions, weighted 1, 2, 3 and so on.
     """
     first, *others = _batches(len(series))
-    features = transformer.features(series.take(first), n_jobs)
+    features = np.asarray(describe(series.take(first)), np.float32)
     centre, scale = _standardize(features)
     latest = fit_ridge(features, targets[first], groups[first], losses, n_jobs)
     weights, intercept = latest.weights, latest.intercept
     for count, rows in enumerate(others, start=2):
         del features
-        features = transformer.features(series.take(rows), n_jobs)
+        features = np.asarray(describe(series.take(rows)), np.float32)
         features -= centre
         features *= scale
         latest = refine_ridge(features, targets[rows], latest, n_jobs)

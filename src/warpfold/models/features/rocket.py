@@ -1,5 +1,6 @@
 """The MiniRocket, MultiRocket and Hydra estimators: each feature map under a ridge."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -35,7 +36,8 @@ class _Model(FeatureModel):
         self, series: Series, targets: np.ndarray, units: np.ndarray, losses: Losses
     ) -> LinearFit:
         self.transformer_ = self._kind(**self.get_params(deep=False)).fit(series)
-        fitted = fit_linear(self.transformer_, series, targets, units, losses, self.n_jobs)
+        describe = partial(self.transformer_.features, n_jobs=self.n_jobs)
+        fitted = fit_linear(describe, series, targets, units, losses, self.n_jobs)
         self.linear_, self.penalty_ = fitted.linear, fitted.penalty
         return fitted
 

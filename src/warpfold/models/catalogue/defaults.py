@@ -1,0 +1,98 @@
+"""The models that `compare` runs when none are named, chosen by how the series were sampled.
+
+No label is looked at, so the choice cannot flatter any model.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from warpfold.data import Dataset, Series
+from warpfold.models.catalogue.entries import DEFAULT_MODELS
+from warpfold.phrases import listing
+from warpfold.representations.resample import typical_length
+
+# Specs, and a clause that says why they suit the data.
+Suggestion = tuple[list[str], str]
+
+_LONG, _TOO_MANY_SAMPLES = 1000, 300_000
+_FEWEST_FOR_A_SPECTRUM = 20
+_ALIKE, _ALIGNED = 0.95, 0.8
+
+
+def default_models(data: Dataset, task: str) -> tuple[list[str], list[str]]:
+    """The specs, and sentences on why those that are not always run were chosen."""
+    specs, notes = [*DEFAULT_MODELS[:-1], "ensemble"], []
+    length = typical_length(data.series)
+    if length > _LONG and length * len(data) > _TOO_MANY_SAMPLES:
+        specs[specs.index("dtw")] = "dtw:window=0.1"
+        notes.append(
+            "dtw was given a band of 10%, since learning one on series this long takes far longer "
+            "than all else. Name dtw in --models to learn it."
+        )
+    for own, reason in _suggestions(data, length, task == "regression"):
+        specs += own
+        notes.append(f"Tried {listing(own, quoted=False)}, since {reason}.")
+    return [*specs, DEFAULT_MODELS[-1]], notes
+
+
+def _suggestions(data: Dataset, length: int, regresses: bool) -> Iterator[Suggestion]:
+    if data.reading.get("features"):
+        linear = "pls:n_segments=1:scale=true" if regresses else "logistic"
+        yield [linear], "the columns are named features, on which a linear model is hard to beat"
+        return
+    series, for_spectra = data.series, ["pls", "savgol:deriv=1+pls", "snv+pls"]
+    for_spectra += ["logistic"] * (not regresses)
+    is_timed = data.rate or data.recordings is not None
+    if not is_timed and series.equal_length and length >= _FEWEST_FOR_A_SPECTRUM:
+        axis = data.axis
+        if axis is not None and not (axis[0] in (0, 1) and (np.diff(axis) == 1).all()):
+            yield for_spectra, f"samples on an axis from {axis[0]:g} to {axis[-1]:g} may be spectra"
+            return
+        likeness = _likeness(series) if series.n_channels == 1 else 0
+        if likeness > _ALIKE:
+            yield for_spectra, "all series share one shape, as spectra do"
+            return
+        if likeness > _ALIGNED:
+            yield ["pls"], "the series line up with each other, as spectra do"
+    yield from _for_frequencies(data, length, "pls" if regresses else "logistic")
+    yield from _for_channels(data, length)
+    if data.rate or series.n_channels > 1 or not series.equal_length or length > _LONG:
+        yield ["features"], "the level and spread of a sensor's readings often tell enough"
+
+
+def _likeness(series: Series) -> float:
+    """The mean correlation of series with their mean shape, on a sample."""
+    rows = series.block()[:: -(-len(series) // 200), 0]
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + np.finfo(float).tiny
+    return float(np.linalg.norm(rows.mean(axis=0)))
+
+
+def _for_frequencies(data: Dataset, length: int, linear: str) -> Iterator[Suggestion]:
+    rate, few_channels = data.rate or 0, data.series.n_channels <= 4
+    if rate >= 4000 and length >= 0.1 * rate and few_channels:
+        is_clip = data.recordings is None
+        yield ["trim+" * is_clip + "mfcc+ensemble"], f"at {rate:,g} Hz this may be sound"
+    if rate >= 1000 and length >= 512 and few_channels:
+        yield ["envelope+quant"], f"at {rate:,g} Hz this may be vibration, with impacts that recur"
+    if length > _LONG or (rate >= 50 and length >= 256):
+        yield [f"spectrum+{linear}"], "the series are long enough to show their frequencies"
+
+
+def _for_channels(data: Dataset, length: int) -> Iterator[Suggestion]:
+    rate, count = data.rate or 0, data.series.n_channels
+    if not 3 <= count <= 128 or length < 20:
+        return
+    yield ["covariance"], f"{count} channels may differ in how they vary together"
+    if not (100 <= rate <= 5000 and length >= rate / 2):
+        return
+    rhythms = "bandpass:low=7:high=30+covariance"
+    specs = [rhythms, *[f"{rhythms}:method=patterns"] * (count >= 8)]
+    yield (
+        specs,
+        f"{count} channels at {rate:,g} Hz may be EEG, whose motor rhythms lie in that band",
+    )
+    if data.schema.around and data.schema.around[0] <= 0.1:
+        evoked = f"bandpass:low=1:high=20+decimate:factor={int(rate // 50)}+quant"
+        yield [evoked], "windows around events may hold a slow evoked response"

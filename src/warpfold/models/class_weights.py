@@ -1,0 +1,46 @@
+"""Class weights, which scale each class's probability when a prediction is picked.
+
+The probabilities themselves stay calibrated. Weighing the decision costs no further fit, and gains
+more balanced accuracy than weighing the training series does.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from warpfold.representations.base import check_choice, check_number
+
+
+def check_class_weight(class_weight: Any) -> None:
+    if isinstance(class_weight, Mapping):
+        for label, weight in class_weight.items():
+            check_number(f"class_weight[{label!r}]", weight, above=0)
+    elif class_weight is not None:
+        check_choice("class_weight", class_weight, ("auto", "balanced"))
+
+
+def class_weights(class_weight: Any, y: np.ndarray, units: np.ndarray) -> np.ndarray | None:
+    """A weight for each class in order, or None if they would all be equal.
+
+    "balanced" is how many times rarer a class is than the commonest. "auto" raises that to the
+    share of the class that lies outside its largest unit: what the model has learned of a class
+    from one subject may not hold for the next, and a full weight would magnify the error.
+    """
+    classes, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
+    weights = counts.max() / counts
+    if isinstance(class_weight, Mapping):
+        if unknown := [label for label in class_weight if label not in classes.tolist()]:
+            raise ValueError(f"class_weight names {unknown[0]!r}, which is not among the classes")
+        weights = np.array([float(class_weight.get(label, 1)) for label in classes.tolist()])
+    elif class_weight == "auto":
+        cells, sizes = np.unique(units * len(classes) + labels, return_counts=True)
+        largest = np.zeros(len(classes))
+        np.maximum.at(largest, cells % len(classes), sizes)
+        weights **= 1 - largest / counts
+    return weights if np.ptp(weights) else None
+
+
+def weighed(classes: np.ndarray, proba: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The class whose probability times its weight is highest."""
+    return classes[(proba * weights).argmax(axis=1)]

@@ -1,0 +1,1 @@
+"""Side features of each series, such as age, which any catalogue model can use."""

@@ -1,0 +1,1 @@
+"""Linear models on the samples themselves, or on the covariances of channels."""

@@ -1,0 +1,204 @@
+"""Models of how channels vary together, the usual ones for EEG and EMG."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+
+from warpfold.data import Series
+from warpfold.kernels import threads
+from warpfold.models.base import MostProbable, check_labels, check_values
+from warpfold.models.calibration import one_hot
+from warpfold.models.features.ridge import fit_linear, squared_errors
+from warpfold.models.linear.folds import Folds
+from warpfold.models.linear.logistic import tune_logistic
+from warpfold.representations.base import check_choice, check_count, check_number
+from warpfold.representations.blocks import map_blocks
+from warpfold.representations.state import expect
+from warpfold.representations.validation import check_series
+from warpfold.splits import units_of
+
+_FOR_THE_REFERENCE = 64
+_TINY = 1e-12  # Of a channel's usual variance; keeps the matrix of a flat series invertible.
+
+
+class _Covariance(BaseEstimator):
+    """A linear model on each series' matrix of covariances between channels.
+
+    It sees how strongly channels vary, alone and together, and not when. Put `Bandpass` first to
+    choose the rhythms. Classes get a logistic regression, and targets a ridge.
+
+    Args:
+        method: "tangent" takes the matrix logarithm around the training series' log-Euclidean mean
+            (Barachant et al. 2012). "patterns" takes log variances along common spatial patterns
+            (Ramoser et al. 2000), for each class against the rest or for the target.
+        shrinkage: The share by which each matrix is moved towards equal, independent channels.
+        n_patterns: The patterns at each end: of most, and of least, variance.
+        random_state: Draws the tuning folds.
+
+    Attributes:
+        scale_: Each channel's usual deviation, by which it is divided first.
+        filters_: `(n_filters, n_channels)`: the spatial filters, or those that whiten the mean.
+        coef_, intercept_: The linear model.
+
+    >>> make_pipeline(Bandpass(7, 30, rate=160), CovarianceClassifier()).fit(epochs, y)
+    """
+
+    n_channels_in_: int
+
+    def __init__(
+        self,
+        method: str = "tangent",
+        shrinkage: float = 0.001,
+        n_patterns: int = 3,
+        *,
+        random_state: Any = 0,
+    ) -> None:
+        self.method = method
+        self.shrinkage = shrinkage
+        self.n_patterns = n_patterns
+        self.random_state = random_state
+
+    def _check_parameters(self) -> None:
+        check_choice("method", self.method, ("tangent", "patterns"))
+        check_number("shrinkage", self.shrinkage or None, above=0, most=1, optional=True)
+        check_count("n_patterns", self.n_patterns)
+
+    def _learn(self, series: Series, targets: np.ndarray) -> np.ndarray:
+        """Set the scale and the filters, and return the series' matrices."""
+        self._check_parameters()
+        matrices = _covariances(series)
+        variances = np.einsum("icc->ic", matrices)
+        usual = np.median(variances, axis=0)
+        usual = np.where(usual > 0, usual, variances.mean(axis=0))
+        self.scale_ = np.sqrt(np.where(usual > 0, usual, 1.0))
+        matrices = self._shrunk(matrices)
+        if self.method == "patterns":
+            self.filters_ = _patterns(matrices, targets, self.n_patterns)
+        else:
+            logs = _function_of(matrices[:: -(-len(matrices) // _FOR_THE_REFERENCE)], _log)
+            self.filters_ = _function_of(logs.mean(axis=0), lambda values: np.exp(-values / 2))
+        return matrices
+
+    def _shrunk(self, matrices: np.ndarray) -> np.ndarray:
+        matrices /= np.outer(self.scale_, self.scale_)
+        diagonals = np.einsum("icc->ic", matrices)
+        added = self.shrinkage * diagonals.mean(axis=1, keepdims=True) + _TINY
+        matrices *= 1 - self.shrinkage
+        diagonals += added
+        return matrices
+
+    def _features(self, matrices: np.ndarray, filters: np.ndarray) -> np.ndarray:
+        if self.method == "patterns":
+            return _log(np.einsum("ifc,fc->if", filters @ matrices, filters))
+        logs = _function_of(filters @ matrices @ filters.T, _log)
+        rows, columns = np.triu_indices(len(filters))
+        return logs[:, rows, columns] * np.where(rows == columns, 1, np.sqrt(2))
+
+    def _describe(self, series: Series) -> np.ndarray:
+        return self._features(self._shrunk(_covariances(series)), self.filters_)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        series = check_series(self, X, reset=False)
+        with threads.one_library_thread():
+            return self._describe(series) @ self.coef_.T + self.intercept_
+
+    def _restore(self) -> None:
+        self._check_parameters()
+        n_outputs = len(getattr(self, "classes_", [0]))
+        expect(self.scale_, np.float64, (self.n_channels_in_,), low=np.finfo(float).tiny)
+        expect(self.filters_, np.float64, (None, self.n_channels_in_))
+        count = len(self.filters_)
+        width = count if self.method == "patterns" else count * (count + 1) // 2
+        expect(self.coef_, np.float64, (n_outputs, width))
+        expect(self.intercept_, np.float64, (n_outputs,))
+
+
+class CovarianceClassifier(MostProbable, _Covariance):
+    __doc__ = _Covariance.__doc__
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning."""
+        series = check_series(self, X, reset=True)
+        labels = check_labels(self, y, len(series))
+        folds = Folds.of(series, labels, groups, self.random_state)
+        # Of two classes, each has the other's patterns.
+        targets = one_hot(labels, len(self.classes_))[:, len(self.classes_) == 2 :]
+        with threads.one_library_thread():
+            matrices = self._learn(series, targets)
+            features, by_fold = self._features(matrices, self.filters_), None
+            if self.method == "patterns" and folds.test.any():
+                filters = (
+                    _patterns(matrices[own], targets[own], self.n_patterns) for own in folds.train
+                )
+                by_fold = np.array([self._features(matrices, own) for own in filters])
+                by_fold -= by_fold.mean(axis=1, keepdims=True)
+            centre = features.mean(axis=0)
+            model = tune_logistic(features - centre, labels, folds, by_fold)
+            self.coef_, self.intercept_ = model.weights, model.intercept - model.weights @ centre
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return softmax(self._scores(X), axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # Of a table's row, it sees only the variance.
+        return tags
+
+
+class CovarianceRegressor(RegressorMixin, _Covariance):
+    __doc__ = _Covariance.__doc__
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning."""
+        series = check_series(self, X, reset=True)
+        values = check_values(self, y, len(series))[:, None]
+        level, unit = values.mean(), np.ptp(values) or 1.0
+        targets, units = (values - level) / unit, units_of(series, groups)
+        with threads.one_library_thread():
+            self._learn(series, targets)
+            linear = fit_linear(self._describe, series, targets, units, squared_errors, 1).linear
+            self.coef_ = linear["weights"].T.astype(float) * unit
+            self.intercept_ = level + linear["intercept"] * unit - self.coef_ @ linear["centre"]
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._scores(X)[:, 0]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True
+        return tags
+
+
+def _covariances(series: Series) -> np.ndarray:
+    def products(block: np.ndarray) -> np.ndarray:
+        block = block - block[..., :1]  # Leaves a constant channel exactly 0.
+        block -= block.mean(axis=2, keepdims=True)
+        return block @ block.mT / block.shape[2]
+
+    return map_blocks(series, products).arrange()
+
+
+def _patterns(matrices: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
+    """For each target, the filters whose variance rises most, and falls most, along with it."""
+    tilts = np.tensordot(targets - targets.mean(axis=0), matrices, (0, 0))
+    mean, order = matrices.mean(axis=0), np.arange(matrices.shape[1])
+    ends = np.union1d(order[:count], order[-count:])
+    mean += _TINY * np.trace(mean) * np.eye(len(mean))
+    return np.vstack([eigh(tilt, mean)[1][:, ends].T for tilt in tilts])
+
+
+def _function_of(matrices: np.ndarray, function: Callable) -> np.ndarray:
+    """A function of symmetric matrices, by way of their eigenvalues."""
+    values, vectors = np.linalg.eigh(matrices)
+    return (vectors * function(values)[..., None, :]) @ vectors.mT
+
+
+def _log(values: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(values, _TINY**2))

@@ -1,0 +1,173 @@
+"""Logistic regression: scikit-learn's, with its penalty chosen on all folds at once."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+from warpfold.kernels import threads
+from warpfold.models.base import MostProbable, check_labels
+from warpfold.models.calibration import one_hot, soft_truth
+from warpfold.models.linear.folds import Folds
+from warpfold.models.linear.samples import SampleWeigher, centred
+from warpfold.representations.base import check_number
+from warpfold.representations.validation import check_series
+
+# Values of C for features with a mean squared norm of one.
+STRENGTHS = np.logspace(-1, 5, 7)
+_TUNING_ROWS = 2000
+_PAST_THE_BEST = 1.1
+
+
+class Logistic(NamedTuple):
+    """A fitted model: probabilities are the softmax of `features @ weights.T + intercept`."""
+
+    weights: np.ndarray
+    intercept: np.ndarray
+    C: float
+
+
+class LogisticClassifier(MostProbable, SampleWeigher):
+    """Logistic regression on the standardised samples, with an L2 penalty.
+
+    Args:
+        C: The inverse of the penalty, as in scikit-learn. By default it is chosen by log loss in
+            five-fold cross-validation.
+        random_state: Draws the folds.
+
+    Attributes:
+        C_: The value used.
+        coef_, intercept_: The weights in the data's units, `(n_classes, n_channels, length)`.
+
+    >>> LogisticClassifier().fit(X, y, groups=subjects).predict_proba(new)
+    """
+
+    def __init__(self, C: float | None = None, *, random_state: Any = 0) -> None:
+        self.C = C
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when tuning."""
+        check_number("C", self.C, above=0, optional=True)
+        series = check_series(self, X, reset=True)
+        labels = check_labels(self, y, len(series))
+        table, centre, gain = centred(self._table(series), scale=True)
+        with threads.one_library_thread():
+            if self.C:
+                model = fit_logistic(table, labels, self.C)
+            else:
+                model = tune_logistic(
+                    table, labels, Folds.of(series, labels, groups, self.random_state)
+                )
+        self._keep(model.weights * gain, model.intercept, centre)
+        self.C_ = model.C
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return softmax(self._scores(X), axis=1)
+
+    def choices(self, positions: np.ndarray) -> dict[str, Any]:
+        """What was chosen in training."""
+        return {} if self.C else {"C": float(f"{self.C_:.2g}")}
+
+
+def fit_logistic(
+    features: np.ndarray, labels: np.ndarray, C: float, start: np.ndarray | None = None
+) -> Logistic:
+    """`start` is a guess at scikit-learn's weights, with the intercept as their last column."""
+    if not labels.any():
+        return Logistic(np.zeros((1, features.shape[1])), np.zeros(1), C)
+    model = LogisticRegression(C=C, max_iter=10_000, warm_start=start is not None)
+    if start is not None:
+        model.coef_, model.intercept_ = start[:, :-1], start[:, -1]
+    contrasts = _contrasts(len(model.fit(features, labels).classes_))
+    return Logistic(contrasts @ model.coef_, contrasts @ model.intercept_, C)
+
+
+def tune_logistic(
+    features: np.ndarray, labels: np.ndarray, folds: Folds, by_fold: np.ndarray | None = None
+) -> Logistic:
+    """Fit on centred features, with the C that has the least log loss on the folds.
+
+    Features that were learned from the labels need `by_fold`: the same, learned in each fold.
+    """
+    size = np.einsum("ij,ij->", features, features) / len(features) or 1.0
+    rows, folds = folds.sample(_TUNING_ROWS)
+    if not labels.any() or not folds.test.any():
+        return fit_logistic(features, labels, float(np.median(STRENGTHS) / size))
+    n_classes = labels.max() + 1
+    scores, axes = _principal(features[rows]) if by_fold is None else (by_fold[:, rows], None)
+    truth = soft_truth(labels[rows], n_classes).T * folds.test[:, None]
+    best: tuple[float, float, Any] = np.inf, 1.0, None
+    for C, weights, log_proba in _path(scores, one_hot(labels[rows], n_classes), folds, size):
+        loss = -(truth * log_proba).sum()
+        if loss < best[0]:
+            best = loss, C, weights.mean(axis=0)
+        elif loss > _PAST_THE_BEST * best[0]:
+            break
+    _, C, weights = best
+    start = None if axes is None else np.c_[weights[:, :-1] @ axes, weights[:, -1]]
+    return fit_logistic(features, labels, float(C), start)
+
+
+def _contrasts(n_classes: int) -> np.ndarray:
+    """From scikit-learn's rows of weights, of which two classes have one, to a row a class."""
+    return np.array([[-0.5], [0.5]]) if n_classes == 2 else np.eye(n_classes)
+
+
+def _principal(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scores on the principal axes, and those axes as rows.
+
+    The turn changes no solution, but leaves no more columns than rows, and those uncorrelated.
+    """
+    is_wide = features.shape[1] > len(features)
+    values, vectors = np.linalg.eigh(features @ features.T if is_wide else features.T @ features)
+    kept = values > 1e-10 * values[-1]
+    lengths, vectors = np.sqrt(values[kept]), vectors[:, kept]
+    if is_wide:
+        return vectors * lengths, (vectors / lengths).T @ features
+    return features @ vectors, vectors.T
+
+
+def _path(
+    scores: np.ndarray, truth: np.ndarray, folds: Folds, size: float
+) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+    """For each C: every fold's weights, and its `(n_classes, n_series)` log probabilities.
+
+    The folds are solved as one problem, in variables scaled to have about equal curvature.
+    """
+    design = np.concatenate([scores, np.ones((*scores.shape[:-1], 1))], axis=-1)
+    contrasts, train = _contrasts(truth.shape[1]), folds.train[:, None]
+    weights = np.zeros((len(train), contrasts.shape[1], design.shape[-1]))
+    squares = np.square(design).sum(axis=-2)[..., None, :]
+
+    def times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+        if matrix.ndim == 3:
+            return rows @ matrix
+        return (rows.reshape(-1, len(matrix)) @ matrix).reshape(*rows.shape[:2], -1)
+
+    def log_proba(weights: np.ndarray) -> np.ndarray:
+        logits = contrasts @ times(weights, design.mT)
+        logits -= logits.max(axis=1, keepdims=True)
+        return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+
+    def loss(scaled: np.ndarray, steps: np.ndarray, penalty: np.ndarray) -> tuple[float, Any]:
+        weights = scaled.reshape(-1, *steps.shape[1:]) * steps
+        logs, pull = log_proba(weights), penalty * weights
+        slope = times(contrasts.T @ ((np.exp(logs) - truth.T) * train), design) + pull
+        return np.vdot(weights, pull) / 2 - np.vdot(truth.T * train, logs), (slope * steps).ravel()
+
+    logs = log_proba(weights)
+    for C in STRENGTHS / size:
+        # A trace of a penalty keeps the intercept of a class that a fold lacks finite.
+        penalty = np.append(np.full(scores.shape[-1], 1 / C), 1e-6)
+        doubt = (np.exp(logs) * -np.expm1(logs) * train).mean(axis=(1, 2), keepdims=True)
+        steps = np.broadcast_to((penalty + doubt * squares) ** -0.5, weights.shape)
+        options = {"ftol": 1e-4, "gtol": 0, "maxiter": 50}
+        start = (weights / steps).ravel()
+        found = minimize(loss, start, (steps, penalty), "L-BFGS-B", jac=True, options=options)
+        weights = found.x.reshape(weights.shape) * steps
+        yield C, weights, (logs := log_proba(weights))

@@ -1,0 +1,155 @@
+"""Partial least squares, the usual model of spectra."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import RegressorMixin
+from sklearn.cross_decomposition import PLSRegression
+
+from warpfold.data import Series
+from warpfold.kernels import threads
+from warpfold.models.base import MostProbable, check_labels, check_values
+from warpfold.models.calibration import fit_sharpness, one_hot
+from warpfold.models.linear.folds import Folds
+from warpfold.models.linear.pls_search import FEW_SERIES, held_out_residuals, stretches_of
+from warpfold.models.linear.samples import SampleWeigher, centred
+from warpfold.representations.base import check_count, check_number
+from warpfold.representations.validation import check_series
+
+_USUAL_COMPONENTS = 20
+_STRETCHES_KEPT = 5
+
+
+class _PLS(SampleWeigher):
+    """Partial least squares that chooses its components, and where on the axis to look.
+
+    The axis is cut into `n_segments`, and every run of neighbouring segments is scored by
+    five-fold cross-validation with each number of components, up to 20 or twice the classes.
+    The model is the mean of scikit-learn's `PLSRegression` on the five best runs.
+
+    Args:
+        n_components: A fixed number instead. Fewer are used where the data has no more.
+        n_segments: With 1, the whole axis is used, as in plain PLS.
+        scale: Give each sample unit variance, as suits features in different units.
+        random_state: Draws the folds.
+
+    Attributes:
+        stretches_: Each run's first sample and the one after its last, best first.
+        n_components_: The components of each run.
+        coef_, intercept_: The weights of all samples, `(n_outputs, n_channels, length)`.
+
+    >>> PLSRegressor().fit(spectra, glucose, groups=batches).predict(new_spectra)
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        n_segments: int = 10,
+        scale: bool = False,
+        *,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.n_segments = n_segments
+        self.scale = scale
+        self.random_state = random_state
+
+    def choices(self, positions: np.ndarray) -> dict[str, Any]:
+        """What was chosen for the best run, given the position of each sample."""
+        (start, stop), chosen = self.stretches_[0], {}
+        if self.n_components is None:
+            chosen["n_components"] = self.n_components_[0]
+        if self.n_segments > 1:
+            chosen["stretch"] = f"{positions[start]:g} to {positions[stop - 1]:g}"
+        return chosen
+
+    def _fit(self, series: Series, targets: np.ndarray, folds: Folds) -> np.ndarray:
+        """Return the outputs for the tested series when they are left out."""
+        check_count("n_components", self.n_components, high=1000, optional=True)
+        check_count("n_segments", self.n_segments, high=30)
+        table, centre, gain = centred(self._table(series), scale=self.scale)
+        block = table.reshape(len(series), series.n_channels, -1)
+        unit = np.ptp(targets) or 1.0
+        level = targets.mean(axis=0)
+        with threads.one_library_thread():
+            residuals = self._choose(block, (targets - level) / unit, folds)
+            weights = np.zeros((targets.shape[1], *block.shape[1:]))
+            for (start, stop), count in zip(self.stretches_, self.n_components_, strict=True):
+                part = block[..., start:stop]
+                weights[..., start:stop] += _weights(part, (targets - level) / unit, count)
+        self._keep(
+            weights.reshape(len(weights), -1) * gain * unit / len(self.stretches_), level, centre
+        )
+        return (targets - unit * residuals)[folds.tested]
+
+    def _choose(self, block: np.ndarray, targets: np.ndarray, folds: Folds) -> np.ndarray:
+        """Set the runs and their components, and return their mean residuals when left out."""
+        most = self.n_components or max(_USUAL_COMPONENTS, 2 * targets.shape[1])
+        most = min(most, max(len(block) - 1, 1), block[0].size)
+        stretches = stretches_of(block.shape[2], self.n_segments if folds.test.any() else 1)
+
+        def best(errors: np.ndarray) -> np.ndarray:
+            return (
+                np.full(errors.shape[1], most - 1) if self.n_components else errors.argmin(axis=0)
+            )
+
+        if len(stretches) > 1:
+            rows, few = folds.sample(FEW_SERIES)
+            path = held_out_residuals(block[rows], targets[rows], stretches, few, most)
+            errors = np.array([np.einsum("smi,smi->s", own, own) for own, _ in path])
+            least = errors[best(errors), np.arange(len(stretches))]
+            stretches = stretches[np.argsort(least, kind="stable")[:_STRETCHES_KEPT]]
+        # One more fold, which trains on all series, tells how many components there are.
+        whole = np.ones(len(block), bool)
+        folds = Folds(np.vstack([folds.train, whole]), np.vstack([folds.test, ~whole]))
+        path = held_out_residuals(block, targets, stretches, folds, most)
+        residuals, are_real = map(np.array, zip(*path, strict=True))
+        places = best(np.einsum("asmi,asmi->as", residuals, residuals))
+        self.stretches_ = stretches.tolist()
+        self.n_components_ = np.minimum(places + 1, are_real.sum(axis=0)).tolist()
+        return residuals[places, np.arange(len(stretches))].mean(axis=0).T
+
+
+def _weights(block: np.ndarray, targets: np.ndarray, n_components: int) -> Any:
+    """The `(n_targets, n_channels, length)` weights, for centred series and targets."""
+    if not n_components:
+        return 0
+    table = block.reshape(len(block), -1)
+    model = PLSRegression(n_components, scale=False, max_iter=10_000).fit(table, targets)
+    return model.coef_.reshape(-1, *block.shape[1:])
+
+
+class PLSRegressor(RegressorMixin, _PLS):
+    __doc__ = _PLS.__doc__
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit; groups, and copies of a series, are left out whole when choosing."""
+        series = check_series(self, X, reset=True)
+        values = check_values(self, y, len(series))
+        self._fit(series, values[:, None], Folds.of(series, values, groups, self.random_state))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._scores(X)[:, 0]
+
+
+class PLSClassifier(MostProbable, _PLS):
+    __doc__ = _PLS.__doc__
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit to one-hot classes; groups are left out whole when choosing and calibrating."""
+        series = check_series(self, X, reset=True)
+        labels = check_labels(self, y, len(series))
+        folds = Folds.of(series, labels, groups, self.random_state)
+        held_out = self._fit(series, one_hot(labels, len(self.classes_)), folds)
+        self.sharpness_ = fit_sharpness(held_out, labels[folds.tested]) if len(held_out) else 1.0
+        return self
+
+    def _restore(self) -> None:
+        super()._restore()
+        check_number("sharpness_", self.sharpness_, above=0)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The softmax of each class's output times `sharpness_`."""
+        return softmax(self._scores(X) * self.sharpness_, axis=1)

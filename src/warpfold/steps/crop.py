@@ -1,0 +1,98 @@
+"""Keeping a part of each series: a stretch of the axis, or what lies between silences."""
+
+from typing import Any
+
+import numpy as np
+
+from warpfold.data import Series
+from warpfold.kernels.transforms.frames import frame_energies
+from warpfold.representations.base import Representation, Transformed, check_number
+from warpfold.representations.sampling import Sampling
+from warpfold.steps.units import Stretch, check_rate, samples_in
+
+
+class Crop(Stretch, Representation):
+    """Keep the samples from `start` to `stop`, both included. Either may be left open.
+
+    They are positions on `axis`, which may fall; else seconds at `rate`; else sample numbers.
+
+    >>> Crop(950, 1550, axis=data.axis).fit_transform(data.X)
+    """
+
+    def __init__(
+        self,
+        start: float | None = None,
+        stop: float | None = None,
+        *,
+        rate: float | None = None,
+        axis: Any = None,
+    ) -> None:
+        self.start = start
+        self.stop = stop
+        self.rate = rate
+        self.axis = axis
+
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        positions = sampling.positions(series.lengths.max())
+        return Sampling(self.rate, positions[self._inside(series)])
+
+    def _check_parameters(self) -> None:
+        self._check_stretch()
+
+    def _fixes_width(self) -> bool:
+        return False
+
+    def _apply(self, series: Series) -> Transformed:
+        inside = self._inside(series)
+        if series.equal_length:
+            return Transformed.of(series.block()[..., inside].copy())
+        return Transformed.joined([item[:, inside] for item in series])
+
+
+class Trim(Representation):
+    """Drop the silence before and after a sound, as `librosa.effects.trim` does.
+
+    Frames of `frame` seconds, one every `hop` seconds, are silent where all channels are more
+    than `decibels` below the series' loudest frame. The output is a list, since lengths differ.
+
+    >>> Trim(rate=8000).fit_transform(clips)
+    """
+
+    def __init__(
+        self,
+        decibels: float = 30,
+        frame: float = 0.025,
+        hop: float = 0.01,
+        *,
+        rate: float | None = None,
+    ) -> None:
+        self.decibels = decibels
+        self.frame = frame
+        self.hop = hop
+        self.rate = rate
+
+    def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
+        return Sampling(self.rate)
+
+    def _check_parameters(self) -> None:
+        check_rate(self)
+        check_number("decibels", self.decibels, above=0)
+        self._framing()
+
+    def _framing(self) -> tuple[int, int]:
+        rate: Any = self.rate
+        return samples_in("frame", self.frame, rate), samples_in("hop", self.hop, rate)
+
+    def _fixes_width(self) -> bool:
+        return False
+
+    def _apply(self, series: Series) -> Transformed:
+        frame, hop = self._framing()
+        share, parts = 10 ** (-self.decibels / 10), []
+        for item in series:
+            energies = np.zeros(1 + (item.shape[1] - frame % 2) // hop)
+            frame_energies(item, frame, hop, energies)
+            loud = np.flatnonzero(energies > share * energies.max())
+            part = item[:, loud[0] * hop : (loud[-1] + 1) * hop] if len(loud) else item
+            parts.append(part if part.size else item)
+        return Transformed.joined(parts)

@@ -1,0 +1,53 @@
+"""Savitzky-Golay smoothing and derivatives."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.signal import savgol_coeffs
+
+from warpfold.data import DataError, Series
+from warpfold.kernels.transforms.filters import slide
+from warpfold.representations.base import Pointwise, Transformed, check_count
+
+
+class SavitzkyGolay(Pointwise):
+    """Smooth by a polynomial of this `order` through each odd `window` of samples, and take its
+    derivative number `deriv`, per sample. It equals `scipy.signal.savgol_filter`.
+
+    >>> SavitzkyGolay(deriv=1).fit_transform(spectra)
+    """
+
+    def __init__(self, window: int = 11, order: int = 2, deriv: int = 0) -> None:
+        self.window = window
+        self.order = order
+        self.deriv = deriv
+
+    def _check_parameters(self) -> None:
+        check_count("window", self.window, high=1001)
+        check_count("order", self.order, low=0, high=10)
+        check_count("deriv", self.deriv, low=0, high=10)
+        if self.window % 2 == 0:
+            raise ValueError(f"window={self.window} has no middle sample; use {self.window + 1}")
+        if not self.deriv <= self.order < self.window:
+            raise ValueError(
+                f"order={self.order} must be at least deriv={self.deriv}, and less than "
+                f"window={self.window}; change one of them"
+            )
+
+    def _apply(self, series: Series) -> Transformed:
+        if series.lengths.min() < self.window:
+            raise DataError(
+                f"series {series.lengths.argmin()} has {series.lengths.min()} samples, fewer than "
+                f"window={self.window}; use a shorter window"
+            )
+        out = np.empty(len(series.values))
+        weights = _weights(self.window, self.order, self.deriv)
+        slide(series.values, series.offsets, series.n_channels, weights, out)
+        return Transformed(out, series.offsets, series.equal_length)
+
+
+@lru_cache
+def _weights(window: int, order: int, deriv: int) -> np.ndarray:
+    """A row for each place in the window, of the weights that give the fit there."""
+    rows = [savgol_coeffs(window, order, deriv, pos=place, use="dot") for place in range(window)]
+    return np.array(rows)

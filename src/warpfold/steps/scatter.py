@@ -1,0 +1,59 @@
+"""Removing the offset and gain that scattered light gives a spectrum."""
+
+import numpy as np
+
+from warpfold.data import DataError, Series
+from warpfold.representations.base import Pointwise, Transformed
+from warpfold.representations.blocks import map_blocks
+from warpfold.representations.normalize import ZNormalize
+from warpfold.representations.state import expect
+
+
+class SNV(ZNormalize):
+    """The standard normal variate, which is what spectroscopy calls `ZNormalize`.
+
+    >>> SNV().fit_transform(spectra)
+    """
+
+
+class MSC(Pointwise):
+    """Multiplicative scatter correction: fit each spectrum as `offset + gain * reference_`, and
+    undo both. After `fit`, `reference_` is the mean training spectrum of each channel.
+
+    >>> MSC().fit(training).transform(spectra)
+    """
+
+    def learns_from(self, series: Series) -> bool:
+        return True
+
+    def _learn(self, series: Series) -> None:
+        self.reference_ = series.block("MSC").mean(axis=0)
+
+    def _fixes_width(self) -> bool:
+        return True
+
+    def _apply(self, series: Series) -> Transformed:
+        length = self.reference_.shape[1]
+        if series.block("MSC").shape[2] != length:
+            raise DataError(
+                f"MSC was fitted on {length:,} samples, and these series have "
+                f"{series.lengths[0]:,}; put them on the axis of the training data"
+            )
+        level = self.reference_.mean(axis=1, keepdims=True)
+        shape = self.reference_ - level
+        size = np.einsum("ct,ct->c", shape, shape)
+
+        def corrected(block: np.ndarray) -> np.ndarray:
+            centred = block - block.mean(axis=2, keepdims=True)
+            overlap = np.einsum("ict,ct->ic", centred, shape)
+            # A flat spectrum has no gain to undo.
+            centred *= np.divide(size, overlap, np.ones_like(overlap), where=overlap != 0)[
+                ..., None
+            ]
+            centred += level
+            return centred
+
+        return map_blocks(series, corrected)
+
+    def _restore(self) -> None:
+        expect(self.reference_, np.float64, (self.n_channels_in_, None))

@@ -1,0 +1,79 @@
+"""`fit_best`: train the leader of a comparison, on data that is read in the same way."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from warpfold.data import DataError, Dataset, load
+from warpfold.data.schema import Schema
+from warpfold.models.predictor import Predictor, fit
+from warpfold.results.loading import load_result
+from warpfold.results.records import Result
+
+_CARRIED = ("task", "metric", "positive", "normalize", "scale_channels")
+
+
+class Leader(NamedTuple):
+    """A comparison's leading model, and the settings of `fit` that it ran under."""
+
+    result: Result
+    spec: str
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, results: Any) -> "Leader":
+        result = load_result(Path(results)) if isinstance(results, str | PathLike) else results
+        if not isinstance(result, Result) or "models" not in result.run.settings:
+            raise ValueError(
+                "these are not the results of compare, so they have no one model to train; "
+                "name it with --model"
+            )
+        run, name = result.run, result.summary.leader
+        if name not in run.specs:
+            why = "is not from the catalogue" if run.specs else "was saved without its spec"
+            raise ValueError(f"the leader, {name}, {why}; fit it by name, or by its own fit method")
+        settings = {name: run.settings[name] for name in _CARRIED}
+        return cls(result, run.specs[name], settings | {"seed": run.seed})
+
+    def read(self, data: Any = None, schema: Any = None, **options: Any) -> Dataset:
+        """`data`, or else what was compared, by the comparison's schema unless one is given."""
+        run = self.result.run
+        if data is None and self.result.train is not None and not (schema or options):
+            return self.result.train
+        if data is None and not (run.source and Path(run.source).expanduser().exists()):
+            where = f"{run.source} is not there" if run.source else "the results name no file"
+            raise DataError(f"{where}; name the data to train on")
+        train = load(
+            run.source if data is None else data,
+            schema=schema or Schema.given(**run.schema or {}),
+            **options,
+        )
+        is_other = (
+            data is not None and not isinstance(data, Dataset) and not _same(data, run.source)
+        )
+        if is_other and train.is_labelled_by_row and not (schema or options.get("labels")):
+            raise DataError(
+                f"the rows of {train.schema.labels} label {run.source}, and not this data; "
+                "name its own with --labels"
+            )
+        return train
+
+
+def fit_best(results: Any, data: Any = None, **settings: Any) -> Predictor:
+    """Train the leader of `compare`, with that run's settings unless others are given.
+
+    Args:
+        results: A `Result`, or the folder that it was saved in.
+        data: What to train on, read as the comparison's was; by default that data itself.
+        settings: Those of `fit`, such as `sensitivity`.
+
+    >>> wf.save_model(wf.fit_best("results"), "model.wf")
+    """
+    leader = Leader.of(results)
+    return fit(leader.spec, leader.read(data), **leader.settings | settings)
+
+
+def _same(data: Any, source: str | None) -> bool:
+    if not (source and isinstance(data, str | PathLike)):
+        return False
+    return Path(data).expanduser().resolve() == Path(source).expanduser().resolve()
