@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 
 import warpfold as wf
-from warpfold.data import load_split
+from warpfold.data import generate, load_split
 from warpfold.splits import TimedGroups, Timeline
 
 
@@ -76,6 +76,11 @@ def test_no_sample_is_on_both_sides_and_the_gap_is_kept(rows, folds, forward, ga
             assert starts[a] + durations[a] <= starts[b] or starts[b] + durations[b] <= starts[a]
             assert abs(timeline.places[a] - timeline.places[b]) > gap
     assert forward or sorted(np.concatenate([test for _, test in pairs])) == list(range(len(rows)))
+
+
+def test_the_widest_gap_counts_places_where_several_series_share_one():
+    timeline = Timeline.of(np.arange(120) // 10).lasting(50, np.zeros(120))
+    assert min(len(train) for train, _ in timeline.split(12)) == 120 - 10 * (1 + 2 * 2)
 
 
 def test_blocks_and_forward_splits_of_plain_rows_are_the_obvious_ones():
@@ -161,6 +166,12 @@ def test_a_named_random_plan_on_one_recording_is_obeyed_with_its_risk():
     assert (
         result.summary.n_folds == 3 and "come from one recording, which this plan" in result.verdict
     )
+
+
+def test_a_class_that_training_lacks_is_named():
+    y = np.array([*"ab" * 20, *"c" * 10, *"ab" * 25])
+    result = wf.compare("euclidean", wf.Dataset(generate(100, 12).X, y), cv="blocks:10")
+    assert sum(text.endswith("lowers every figure: 'c'.") for text in result.warnings) == 1
 
 
 def test_a_gap_that_leaves_nothing_to_train_on_is_named():

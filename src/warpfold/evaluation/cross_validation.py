@@ -164,6 +164,13 @@ def _in_time(
     warnings = []
     if skipped := len(pairs) - len(usable):
         warnings = [f"Left out {skipped} of {len(pairs)} splits, with too little to train on."]
+    if problem.task == "classification":
+        unseen = [np.setdiff1d(problem.truth[test], problem.truth[train]) for train, test in usable]
+        if len(lacking := np.unique(np.concatenate(unseen))):
+            warnings.append(
+                "A class that occurs at only one time cannot be learned when it is tested, which "
+                f"lowers every figure: {listing(problem.classes[lacking])}."
+            )
     by_group = named and problem.grouping.is_grouped and n_units >= (2 if apart else FEW_GROUPS)
     stretches = None if by_group else timeline.stretches(problem.truth)
     problem, splits = replace(problem, timeline=timeline, forward=forward), from_pairs(usable, n)

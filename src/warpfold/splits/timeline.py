@@ -73,7 +73,7 @@ class Timeline:
         Training leaves out whatever shares a sample with the block, and `gap` places beside it.
         """
         blocks, pairs = self.blocks(n_folds + forward), []
-        sizes = np.bincount(self.recordings)[self.recordings]
+        sizes = pd.Series(self.places).groupby(self.recordings).transform("nunique").to_numpy()
         widest = np.ceil(sizes * min(WIDEST_GAP, 0.5 / (n_folds + 1) if forward else 1))
         for block in range(forward, blocks.max() + 1):
             test = np.flatnonzero(blocks == block)
