@@ -21,6 +21,7 @@ PUBLISHED_AS = {
     "MultiRocket": "MultiROCKET",
     "Hydra": "Hydra",
     "Quant": "QUANT",
+    "Shapelet": "RDST",
     "Ensemble": "MR-Hydra",
 }
 

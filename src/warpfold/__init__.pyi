@@ -12,9 +12,11 @@ from .distances import TWE as TWE
 from .distances import WDTW as WDTW
 from .distances import Euclidean as Euclidean
 from .distances import MinDist as MinDist
+from .distances import barycenter as barycenter
 from .distances import pairwise as pairwise
 from .evaluation.curves import learning_curve as learning_curve
 from .evaluation.curves import validation_curve as validation_curve
+from .explanation.single import explain_prediction as explain_prediction
 from .models.baseline import MajorityClassifier as MajorityClassifier
 from .models.baseline import MeanRegressor as MeanRegressor
 from .models.catalogue.estimator import CatalogueClassifier as CatalogueClassifier
@@ -29,6 +31,8 @@ from .models.features.rocket import MiniRocketClassifier as MiniRocketClassifier
 from .models.features.rocket import MiniRocketRegressor as MiniRocketRegressor
 from .models.features.rocket import MultiRocketClassifier as MultiRocketClassifier
 from .models.features.rocket import MultiRocketRegressor as MultiRocketRegressor
+from .models.features.rocket import ShapeletClassifier as ShapeletClassifier
+from .models.features.rocket import ShapeletRegressor as ShapeletRegressor
 from .models.features.statistics import FeaturesClassifier as FeaturesClassifier
 from .models.features.statistics import FeaturesRegressor as FeaturesRegressor
 from .models.files import load_model as load_model
@@ -54,6 +58,7 @@ from .representations import MiniRocket as MiniRocket
 from .representations import MultiRocket as MultiRocket
 from .representations import Quant as Quant
 from .representations import Resample as Resample
+from .representations import Shapelets as Shapelets
 from .representations import Statistics as Statistics
 from .representations import ZNormalize as ZNormalize
 from .results.loading import load_result as load_result
@@ -76,6 +81,7 @@ from .study.agree import agree as agree
 from .study.benchmark import benchmark as benchmark
 from .study.best import fit_best as fit_best
 from .study.compare import compare as compare
+from .study.explain import explain as explain
 from .study.score import score as score
 
 __version__: str

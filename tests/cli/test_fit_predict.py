@@ -93,7 +93,7 @@ def test_windows_are_predicted_one_by_one_and_per_recording(cli, files):
     windows, whole = pd.read_csv("p.csv"), pd.read_csv("p_by_recording.csv")
     assert windows["id"].tolist()[:2] == ["r6:0", "r6:5"]
     means = windows.filter(like="score_").groupby(windows["recording"], sort=False).mean()
-    assert list(whole) == ["id", "prediction", *means]
+    assert list(whole) == ["id", "prediction", *means, "unfamiliar"]
     assert_allclose(whole[list(means)], means)
 
 
@@ -103,7 +103,7 @@ def test_regression_and_formulas(cli, tmp_path):
     frame.to_csv(tmp_path / "d.csv", index=False)
     cli("fit", tmp_path / "d.csv", "--model", "euclidean", "--out", tmp_path / "m.wf")
     table = pd.read_csv(io.StringIO(cli("predict", tmp_path / "m.wf", tmp_path / "d.csv").out))
-    assert list(table) == ["id", "prediction"]
+    assert list(table) == ["id", "prediction", "unfamiliar"]
     assert table["id"][0] == "'=0+1"
     assert_allclose(table["prediction"], -data.y)
 

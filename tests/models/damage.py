@@ -46,6 +46,9 @@ def replaced(manifest, place, value):
 def altered_arrays(array):
     yield from (array[:-1], array[..., :-1], array[:0], np.concatenate([array, array]))
     yield from (array[::-1], array.T, array[None], array.astype(np.uint8), array.astype(complex))
+    if array.dtype == bool:
+        yield ~array
+        return
     limits = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
     for value in (limits.min, limits.max, -1, 0, array.max() + 1):
         for position in (0, -1):

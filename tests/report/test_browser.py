@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import warpfold as wf
 from tests import records
 from warpfold import data
 from warpfold.report.page import render
@@ -136,3 +137,43 @@ def test_pages_fit_a_phone_and_no_label_leaves_the_screen(browser, tmp_path, kin
         )
     assert len(boxes) > 20
     assert [text for text, box in boxes if box["left"] < 0 or box["right"] > 375] == []
+
+
+OVERLAPS = """() => {
+  const boxes = nodes => [...nodes].map(node => [node.textContent, node.getBoundingClientRect()]);
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;
+  const clashes = own => own.flatMap(([text, box], i) =>
+    own.slice(0, i).filter(([, other]) => meet(box, other)).map(([other]) => [text, other]));
+  const drawn = document.querySelectorAll(
+    ':is(#the-series, #where-the-difference-lies, #hardest-cases) svg');
+  const printed = matchMedia('print').matches ? document.querySelectorAll('main table') : [];
+  return [
+    ...[...drawn].flatMap(svg => clashes(boxes(svg.querySelectorAll('text')))),
+    ...[...drawn].flatMap(svg => boxes(svg.querySelectorAll('text')).filter(
+      ([, box]) => box.right > svg.getBoundingClientRect().right + 12).map(([text]) => text)),
+    ...[...printed].filter(table => !table.checkVisibility() || table.getBoundingClientRect().right
+      > table.closest('figure, details').getBoundingClientRect().right + 2
+    ).map(table => table.closest('figure, details').textContent.slice(0, 60)),
+  ];
+}"""
+
+
+def test_long_ids_and_names_neither_overlap_nor_are_clipped(browser, tmp_path):
+    rng, codes = np.random.default_rng(0), np.arange(168) % 14
+    X = [np.sin(np.arange(rng.integers(30, 600)) * (1 + code) / 9) for code in codes]
+    X = [x + rng.normal(size=len(x)) for x in X]
+    ids = [
+        f"site_north/2024-03-17/participant_{i // 14:03}/attempt_{i:04}_raw.csv" for i in range(168)
+    ]
+    labels = [f"climbing the stairs with a load, kind {code}" for code in codes]
+    dataset = wf.Dataset(X, labels, np.arange(168) // 14, ids=ids, rate=50)
+    wf.compare("minirocket:n_kernels=168,features:n_trees=20", dataset, cv=3).save(tmp_path)
+    for width, media in ((1100, "screen"), (390, "screen"), (688, "print")):
+        with opened(browser, tmp_path / "report.html", width) as page:
+            page.emulate_media(media=media)
+            assert page.locator("#where-the-difference-lies svg").count()
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            assert page.evaluate(OVERLAPS) == []
+            named = rows_of(page, "#hardest-cases table >> nth=1")[1]
+            assert named[0][3:] in ids and set(named[1:]) <= set(ids)

@@ -163,7 +163,7 @@ def test_predictions_without_scores_or_ids_get_tables_but_no_curves():
 )
 def test_degenerate_data_still_gives_a_page(X, y):
     text = text_of(render(records.comparison(data.Dataset(X, y))))
-    assert "Each plot spans" in text
+    assert "Every row spans" in text
     assert not re.search(r"\bnan\b", text)
 
 
@@ -174,11 +174,20 @@ def test_the_hardest_cases_leave_out_the_baseline():
         for m, p in predicted.items()
     )
     cases = mistakes.hardest(scored(frame))
-    assert list(cases.itertuples()) == [
-        ("q", "x", "z", 1),
-        ("r", "y", "x", 1 / 3),
-        ("s", "z", "x", 1 / 3),
-    ]
+    first, *tied = cases.itertuples()
+    assert first == ("q", "x", "z", 1)
+    assert sorted(tied) == [("r", "y", "x", 1 / 3), ("s", "z", "x", 1 / 3)]
+
+
+def test_tied_hardest_cases_are_spread_over_the_commonest_confusions_and_counted():
+    truth, said = ["a"] * 40 + ["b"] * 9 + ["c"] * 21, ["b"] * 40 + ["c"] * 9 + ["a"] + ["c"] * 20
+    record = scored(
+        pd.DataFrame({"model": "m", "id": range(70), "truth": truth, "prediction": said})
+    )
+    cases = mistakes.hardest(record)
+    assert "".join(cases["truth"]) == "abcabababa" and cases.index[cases["truth"] == "a"].max() > 9
+    text = text_of(render(record))
+    assert "40 more are wrong as often" in text and "m: commonest confusions" in text
 
 
 def test_a_neighbour_is_never_of_the_same_group():
@@ -186,7 +195,7 @@ def test_a_neighbour_is_never_of_the_same_group():
     dataset = data.Dataset(X, [1.5, 2.5, 3.5, 4.5], groups=["a", "a", "b", "c"])
     frame = pd.DataFrame({"model": "m", "id": range(4), "truth": dataset.y, "prediction": 3.25})
     page = render(replace(scored(frame), train=dataset))
-    assert "Id 0: target 1.5, neighbour's 3.5" in text_of(page)
+    assert "1. Target 1.5, neighbour's 3.5" in text_of(page)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from warpfold import __version__
 COMMANDS = [
     "compare",
     "inspect",
+    "explain",
     "fit",
     "predict",
     "score",

@@ -1,6 +1,7 @@
 """`warpfold fit`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,9 @@ import typer
 from warpfold.cli import options
 from warpfold.cli.options import option
 from warpfold.cli.reading import announce, reading_options
+
+# Up to these sizes the folds that `predict --coverage` needs cost little, and are always fitted.
+FEW_SERIES, FEW_VALUES = 2000, 300_000
 
 
 @reading_options
@@ -42,6 +46,7 @@ def command(
     confidence: Annotated[
         float, typer.Option(help="How surely that share must hold on new data.", metavar="FRACTION")
     ] = 0.8,
+    coverage: options.Coverage = None,
     jobs: options.Jobs = -1,
     force: options.Force = False,
     *,
@@ -56,7 +61,7 @@ def command(
     from warpfold.data.outputs import claim
     from warpfold.models.catalogue.specs import parse_spec
     from warpfold.models.files import save_model
-    from warpfold.models.predictor import fit
+    from warpfold.models.predictor import fit, with_conformal
     from warpfold.phrases import printable
 
     leader = None if results is None else _leader(results)
@@ -74,7 +79,10 @@ def command(
         settings = leader.settings | {own: settings[own] for own in typed}
     settings |= {"sensitivity": sensitivity, "specificity": specificity, "confidence": confidence}
     with showing_progress(name), parallel_config(n_jobs=jobs):
-        predictor = fit(name, train, **settings)
+        predictor = fit(name, train, coverage=coverage, **settings)
+        if coverage is None and len(train) <= FEW_SERIES and train.series.values.size <= FEW_VALUES:
+            with suppress(ValueError):  # Too little data for folds is no reason to have no model.
+                predictor = with_conformal(predictor, train)
     save_model(predictor, out)
     for note in [*train.notes, *predictor.notes(train)]:
         print(printable(note), file=sys.stderr)

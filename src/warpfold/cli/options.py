@@ -59,6 +59,10 @@ Prevalence = Annotated[
 By = Annotated[
     list[str] | None, option("Give results by subject, or by the values of a column.", "COLUMN")
 ]
+Coverage = Annotated[
+    float | None,
+    option("Give sets of classes, or intervals, that hold this share of truths.", "FRACTION"),
+]
 Jobs = Annotated[int, option("How many cores to use. Default: all.", "N", "--jobs")]
 Scheduler = Annotated[str | None, option("Run on this Dask scheduler's workers.", "ADDRESS")]
 

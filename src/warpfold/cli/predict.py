@@ -20,6 +20,10 @@ def command(
     out: Annotated[Path | None, option("The table to write. Default: stdout.", "CSV")] = None,
     nearest: Annotated[int, option("List this many nearest training series.", "N")] = 0,
     truth: Annotated[bool, option("Add DATA's labels, for `score`.", None, "--truth")] = False,
+    explain: Annotated[
+        str | None, option("Say which stretches drove this series' prediction.", "ID")
+    ] = None,
+    coverage: options.Coverage = None,
     jobs: options.Jobs = -1,
     force: options.Force = False,
     *,
@@ -44,16 +48,23 @@ def command(
     model = load_model(file)
     predictor = model if isinstance(model, Predictor) else Predictor(model)
     dataset = predictor.read(data, **reading)
+    if explain is not None:
+        from warpfold.explanation.single import explain_prediction
+
+        for sentence in explain_prediction(predictor, dataset, explain).sentences:
+            print(printable(sentence))
+        if out is None:
+            return
     with showing_progress("Predicting"), parallel_config(n_jobs=jobs):
-        table = predictor.table(dataset, nearest=nearest, truth=truth)
-    for note in [*dataset.notes, *predictor.notes(dataset)]:
+        table = predictor.table(dataset, nearest=nearest, truth=truth, coverage=coverage)
+    for note in [*dataset.notes, *predictor.notes(dataset), *table.attrs["notes"]]:
         print(printable(note), file=sys.stderr)
     if out is None:
         print(csv_text(table), end="")
         return
     tables = {out: table}
     if "recording" in table:
-        windows = table.filter(regex="^(?!nearest_)")
+        windows = table.filter(regex="^(?!nearest_|(set|low|high)$)")
         tables[out.with_stem(f"{out.stem}_by_recording")] = per_recording(windows, predictor.task)
     context.with_resource(reserve(*tables))
     for path, rows in tables.items():

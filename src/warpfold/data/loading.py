@@ -149,7 +149,7 @@ def _notes(table: Table, schema: Schema, parts: dict[str, str]) -> Iterator[str]
     if left_out and not (schema.is_given("channels") or schema.is_given("samples")):
         yield (
             f"Left out {counted(len(left_out), 'column')}: {listing(left_out)}. "
-            "Name samples with --channels, and a subject with --group."
+            f"Name samples with --channels{'' if schema.group else ', and a subject with --group'}."
         )
 
 

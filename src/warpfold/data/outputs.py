@@ -12,7 +12,7 @@ from typing import Any
 _OPENINGS = {
     "a model": rb"PK\x03\x04.{26}model\.json",
     "results": rb'\{\s+"format": "warpfold-results"|<!doctype html>.*: warpfold report</title>'
-    rb"|dataset,model,(rank,n,|repeat,fold,id,group,|recording,windows,|by,level,n,)",
+    rb"|dataset,model,(rank,n,|repeat,fold,id,group,|recording,windows,|by,level,n,|kind,name,)",
     "predictions": rb"id[,\t]prediction[,\t]\"?(score_|nearest_1_id)",
     "a schema": rb"# How warpfold reads this data",
     "a curve": rb"model[,\t]threshold[,\t]sensitivity[,\t]specificity[,\t]precision[,\t]tp",

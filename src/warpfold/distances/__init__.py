@@ -1,5 +1,6 @@
 """Distance objects, pairwise matrices, neighbour search and alignment."""
 
+from warpfold.distances.averaging import barycenter
 from warpfold.distances.base import Distance
 from warpfold.distances.edit import ERP, LCSS, MSM, TWE
 from warpfold.distances.lockstep import Euclidean, MinDist

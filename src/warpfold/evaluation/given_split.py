@@ -10,6 +10,7 @@ import numpy as np
 from warpfold.data import DataError
 from warpfold.evaluation.design import Design
 from warpfold.evaluation.problem import Problem
+from warpfold.models.familiarity import Familiarity, describe
 from warpfold.phrases import counted, listing
 from warpfold.splits import Plan, Split
 from warpfold.splits.dependence import with_reach
@@ -36,7 +37,7 @@ def given_split(
         drawn = plan.draw(problem.truth, problem.units, seed)
         splits += [Split(split.repeat + 1, 0, n, split.test) for split in drawn]
         description = f"the given split and {counted(resamples, 'seeded resample')}"
-    warnings = [*_shared_groups(problem, allow_shared_groups), *_overlap(problem)]
+    warnings = [*_shared_groups(problem, allow_shared_groups), *_overlap(problem), *_shift(problem)]
     stretches = None if resamples else _stretches(problem, splits[0].test)
     risks = list(_risks(problem))
     return Design(problem, splits, None, description, warnings, stretches=stretches, risks=risks)
@@ -90,6 +91,15 @@ def _shared_groups(problem: Problem, allowed: bool) -> list[str]:
         "so the figures do not hold for new groups."
     )
     return [sentence] if len(shared) else []
+
+
+def _shift(problem: Problem) -> list[str]:
+    train, test = np.split(np.arange(len(problem.data)), [problem.n_train])
+    series, n_units = problem.data.series, len(np.unique(problem.units[train]))
+    reasons = Familiarity.of(series.take(train), n_units).reasons(series.take(test))
+    if (marked := reasons.any(axis=1)).mean() < NOTABLE or marked.sum() < min(3, len(test)):
+        return []
+    return [f"The test set has shifted: {describe(reasons, problem.data.ids[test], 'test series')}"]
 
 
 def _overlap(problem: Problem) -> list[str]:

@@ -14,7 +14,7 @@ import pandas as pd
 from warpfold import stats
 from warpfold.data import DataError, Dataset, Series
 from warpfold.evaluation.named_models import NamedModel
-from warpfold.models.covariates.columns import inputs_of
+from warpfold.models.covariates.columns import inputs_of, with_covariates_of
 from warpfold.phrases import listing, shown
 from warpfold.splits import Split, TimedGroups, Timeline
 from warpfold.splits.dependence import Grouping, can_part, with_reach
@@ -142,6 +142,18 @@ class Problem:
             return self.data.table.iloc[rows]
         X = self._X
         return [X[row].copy() for row in rows] if isinstance(X, list) else X[rows]
+
+    def inputs_altered(self, named: NamedModel, rows: np.ndarray, series: Series) -> Any:
+        """As `inputs`, with other series of the same shapes in place of those rows' own."""
+        if named.is_catalogue:
+            return with_covariates_of(self._series, rows, series)
+        if (table := self.data.table) is None:
+            X = series.unpack()
+            return [x.copy() for x in X] if isinstance(X, list) else X.copy()
+        numeric = [name for name in table if table[name].dtype.kind in "biuf"]
+        altered = table.iloc[rows].copy()
+        altered[numeric] = series.block()[:, 0]
+        return altered
 
     @cached_property
     def _series(self) -> Series:

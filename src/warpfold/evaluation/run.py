@@ -125,7 +125,7 @@ def _from_one_search(
     for trial, prediction in zip(trials, predictions, strict=True):
         if trial.n_seen:
             # The shared search leaves each series out of its own list, so these are searched anew.
-            model = _fit(problem, named, trial.split.train, n_jobs)
+            model = fit_on(problem, named, trial.split.train, n_jobs)
             recalled.append(_recall(problem, named, model, trial.seen(problem)))
             tied.append(_tied(problem, named, n_jobs, trial, prediction))
     return Outcome(
@@ -149,18 +149,15 @@ def _look_up(problem: Problem, shared: Any, split: Split) -> tuple[np.ndarray, n
 def _refit(problem: Problem, named: NamedModel, n_jobs: int, trial: Trial) -> Outcome:
     train, test = trial.split.train, trial.split.test
     began = clock.now()
-    model = _fit(problem, named, train, n_jobs)
+    model = fit_on(problem, named, train, n_jobs)
     fit_seconds, began = clock.since(began), clock.now()
-    prediction, scores = _predict(model, problem.inputs(named, test), problem)
+    prediction, scores = predict_and_score(model, problem.inputs(named, test), problem)
     seconds, prediction = clock.since(began), problem.encode(prediction)
     seen = trial.seen(problem)
     choices, tuning = choices_of(model)
-    known = np.flatnonzero(problem.counts_in(trial.split))
-    if scores is not None and hasattr(model, "classes_"):
-        known = problem.encode(model.classes_)
     return Outcome(
         prediction=prediction,
-        scores=problem.align(scores, known, len(test)),
+        scores=problem.align(scores, known_classes(problem, model, train), len(test)),
         train_truth=problem.truth[seen],
         train_prediction=_recall(problem, named, model, seen),
         tied=_tied(problem, named, n_jobs, trial, prediction),
@@ -172,14 +169,14 @@ def _refit(problem: Problem, named: NamedModel, n_jobs: int, trial: Trial) -> Ou
     )
 
 
-def _fit(problem: Problem, named: NamedModel, train: np.ndarray, n_jobs: int) -> Any:
+def fit_on(problem: Problem, named: NamedModel, train: np.ndarray, n_jobs: int) -> Any:
     if named.tunes_forward and problem.grouping.has_times:  # Its splitter sees only rows.
         train = train[np.argsort(problem.grouping.timeline.starts[train], kind="stable")]
     X, y = problem.inputs(named, train), problem.target[train]
     return fit_with_groups(named.build(n_jobs), X, y, problem.groups_in(train))
 
 
-def _predict(model: Any, X: Any, problem: Problem) -> tuple[np.ndarray, np.ndarray | None]:
+def predict_and_score(model: Any, X: Any, problem: Problem) -> tuple[np.ndarray, np.ndarray | None]:
     if problem.task == "regression":
         return model.predict(X), None
     prediction, scores = predict_with_proba(model, X)
@@ -187,6 +184,15 @@ def _predict(model: Any, X: Any, problem: Problem) -> tuple[np.ndarray, np.ndarr
         scores = np.asarray(model.decision_function(X))
         scores = np.c_[-scores, scores] if scores.ndim == 1 else scores
     return prediction, scores
+
+
+def known_classes(problem: Problem, model: Any, train: np.ndarray) -> np.ndarray:
+    """The positions in `problem.classes` that the columns of a fitted model's scores stand for."""
+    if problem.task == "regression":
+        return np.zeros(0, int)
+    if hasattr(model, "classes_"):
+        return problem.encode(model.classes_)
+    return np.unique(problem.truth[train])
 
 
 def _scores_pairs(model: Any) -> bool:
@@ -209,6 +215,6 @@ def _tied(
     applies = len(rows) and problem.task == "classification"
     if not applies or not named.is_fixed_neighbors(problem.inputs(named)):
         return np.zeros(0, bool)
-    model = _fit(problem, named, trial.split.train[::-1], n_jobs)
+    model = fit_on(problem, named, trial.split.train[::-1], n_jobs)
     again = model.predict(problem.inputs(named, trial.split.test[rows]))
     return problem.encode(again) != prediction[rows]

@@ -14,7 +14,9 @@ from warpfold import version
 from warpfold.data import DataError, whole_file
 from warpfold.data.formats.files import check_exists
 from warpfold.data.outputs import claim
+from warpfold.models.conformal import Conformal
 from warpfold.models.encoding import decode, encode
+from warpfold.models.familiarity import Familiarity
 from warpfold.models.migrations import migrate, reading_of_version_1
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.predictor import Predictor, implied_reading
@@ -22,6 +24,7 @@ from warpfold.models.predictor import Predictor, implied_reading
 FORMAT = "warpfold model"
 VERSION = 3
 _MANIFEST = "model.json"
+_PARTS = {"familiarity": Familiarity, "conformal": Conformal}
 
 
 def save_model(model: Any, path: str | Path) -> None:
@@ -33,6 +36,7 @@ def save_model(model: Any, path: str | Path) -> None:
     if isinstance(model, Predictor):
         estimator = model.estimator
         training = {"reading": model.reading, "ids": model.ids, "targets": model.targets}
+        training |= {name: vars(part) for name in _PARTS if (part := getattr(model, name))}
     buffers: list[np.ndarray] = []
     manifest = {
         "format": FORMAT,
@@ -92,6 +96,8 @@ def _rehearse(predictor: Predictor) -> None:
     predictor.choices()
     model = predictor.estimator
     X = np.zeros((1, implied_reading(model)["n_channels"], 16))
+    if predictor.familiarity and len(predictor.familiarity.mean) != X.shape[1]:
+        raise ValueError("the summary of the training series does not fit the channels")
     with suppress(ValueError), np.errstate(all="ignore"):  # It may refuse this length.
         if hasattr(model, "predict"):
             predict_with_proba(model, X)
@@ -134,6 +140,9 @@ def _load(file: IO[bytes]) -> Any:
     if manifest["version"] == 1 and training and training["reading"]:
         training["reading"] = reading_of_version_1(training["reading"])
     _check_fitted(model)
-    predictor = Predictor(model, **training or {})
+    parts = {
+        name: kind(**training[name]) for name, kind in _PARTS.items() if name in (training or ())
+    }
+    predictor = Predictor(model, **(training or {}) | parts)
     _rehearse(predictor)
     return model if training is None else predictor

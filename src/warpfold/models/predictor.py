@@ -1,6 +1,6 @@
 """A fitted model together with how its data was read: from a user's files to predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,9 @@ from warpfold.data.reading import Reading
 from warpfold.models.assurance import CONFIDENCE
 from warpfold.models.catalogue.estimator import CatalogueModel, sampling_of
 from warpfold.models.catalogue.specs import parse_spec
+from warpfold.models.conformal import Conformal, check_coverage
 from warpfold.models.covariates.columns import inputs_of
+from warpfold.models.familiarity import Familiarity, describe
 from warpfold.models.out_of_fold import predict_with_proba, unchain
 from warpfold.models.threshold import ThresholdClassifier
 from warpfold.representations.base import check_count
@@ -29,12 +31,15 @@ class Predictor:
 
     `reading` holds the schema, channels, axis and lengths. `ids` and `targets` are those of
     the training series; `fit` keeps them only for a model that keeps the series too.
+    `familiarity` marks series that are unlike those, and `conformal` gives sets and intervals.
     """
 
     estimator: Any
     reading: dict[str, Any] | None = None
     ids: np.ndarray | None = None
     targets: np.ndarray | None = None
+    familiarity: Familiarity | None = None
+    conformal: Conformal | None = None
 
     def __post_init__(self) -> None:
         if self.reading is not None:
@@ -42,6 +47,9 @@ class Predictor:
         for name, values in (("ids", self.ids), ("targets", self.targets)):
             if values is not None and getattr(values, "shape", None) != (self._n_training(),):
                 raise ValueError(f"{name} must be an array with one value per training series")
+        n_outputs = len(getattr(self.estimator, "classes_", [0]))
+        if self.conformal and len(self.conformal.misfits) != n_outputs:
+            raise ValueError("the out-of-fold scores do not fit the classes")
 
     def __repr__(self) -> str:
         return f"Predictor({self.estimator!r})"
@@ -70,15 +78,29 @@ class Predictor:
         return load_like(source, like, labelled=False, **options)
 
     def table(
-        self, source: Any, *, nearest: int = 0, truth: bool = False, **options: Any
+        self,
+        source: Any,
+        *,
+        nearest: int = 0,
+        truth: bool = False,
+        coverage: float | None = None,
+        **options: Any,
     ) -> pd.DataFrame:
         """A row per series of `read(source)`, in order: its id, prediction and scores.
 
         `nearest` adds that many nearest training series, and `truth` the source's own labels.
+        `coverage` adds a `set` of classes, or `low` and `high`, that holds that share of truths.
+        `unfamiliar` is true of series unlike the training data. The frame's `attrs["notes"]` has
+        sentences on both.
         """
         if not hasattr(self.estimator, "predict"):
             raise ValueError(
                 f"{type(self.estimator).__name__} transforms series; it cannot predict"
+            )
+        if coverage is not None and self.conformal is None:
+            raise ValueError(
+                "this model has no out-of-fold scores to reach a coverage by; fit it again with "
+                f"--coverage {coverage} (coverage= in Python)"
             )
         data = self.read(source, **options)
         if truth and data.y is None:
@@ -91,7 +113,21 @@ class Predictor:
         extras = {"truth": data.y, "group": data.groups} if truth else {}
         extras["recording"] = data.recordings
         columns |= {name: values for name, values in extras.items() if values is not None}
-        return pd.DataFrame(columns | neighbors)
+        columns, notes = columns | neighbors, []
+        if (
+            self.conformal
+            and (wanted := self.conformal.coverage if coverage is None else coverage) is not None
+        ):
+            classes = None if proba is None else self.classes_
+            columns |= self.conformal.columns(wanted, predictions, proba, classes)
+            notes += self.conformal.notes(wanted, classes)
+        if self.familiarity:
+            reasons = self.familiarity.reasons(data.series, predictions)
+            columns["unfamiliar"] = reasons.any(axis=1).to_numpy()
+            notes += [describe(reasons, data.ids)] if columns["unfamiliar"].any() else []
+        table = pd.DataFrame(columns)
+        table.attrs["notes"] = notes
+        return table
 
     def notes(self, data: Dataset) -> list[str]:
         """Sentences on what the model does to these series, such as resampling them."""
@@ -149,6 +185,7 @@ def fit(
     sensitivity: float | None = None,
     specificity: float | None = None,
     confidence: float | None = CONFIDENCE,
+    coverage: float | None = None,
     positive: Any = None,
     seed: int = 0,
     metric: str | None = None,
@@ -159,8 +196,10 @@ def fit(
     """Train a catalogue model on a `Dataset`, or on a path or frame that `load` reads.
 
     With a `sensitivity` or `specificity`, it predicts by a threshold that reaches it on new data
-    with that `confidence`. The last four settings are those of `CatalogueClassifier`.
+    with that `confidence`. With a `coverage`, its tables have conformal sets or intervals.
+    The last four settings are those of `CatalogueClassifier`.
     """
+    check_coverage(coverage)
     parsed, train = parse_spec(spec), load(data)
     if train.y is None:
         raise DataError(f"{train.name} has no labels to train on; use Dataset(X, y)")
@@ -177,10 +216,24 @@ def fit(
         rates: dict[str, Any] = {"sensitivity": sensitivity, "specificity": specificity}
         rates["confidence"] = confidence
         model = ThresholdClassifier(model, **rates, positive=positive, random_state=seed)
-    model.fit(inputs_of(train), train.y, groups=tuning_groups(train, task))
-    if hasattr(_core(model)[0], "kneighbors"):
-        return Predictor(model, train.reading, train.ids, train.y)
-    return Predictor(model, train.reading)
+    groups = tuning_groups(train, task)
+    model.fit(inputs_of(train), train.y, groups=groups)
+    targets = train.y if task == "regression" else None
+    familiarity = Familiarity.of(train.series, len(np.unique(groups)), targets, normalize)
+    ids, y = (train.ids, train.y) if hasattr(_core(model)[0], "kneighbors") else (None, None)
+    predictor = Predictor(model, train.reading, ids, y, familiarity)
+    return predictor if coverage is None else with_conformal(predictor, train, coverage, groups)
+
+
+def with_conformal(
+    predictor: Predictor, train: Dataset, coverage: float | None = None, groups: Any = None
+) -> Predictor:
+    """Able to reach any coverage, by fitting its model again on folds of its training data."""
+    model, y = _unthresholded(predictor.estimator), np.asarray(train.y)
+    y = y.astype(float) if predictor.task == "regression" else y
+    groups = tuning_groups(train, predictor.task) if groups is None else groups
+    found = Conformal.of(model, inputs_of(train), y, groups, model.random_state, coverage)
+    return replace(predictor, conformal=found)
 
 
 def implied_reading(model: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Matplotlib figures. Each function takes `ax` (default: a new figure) and returns it."""
 
-from warpfold.plot.clinical import by_group, calibration, decision_curve
+from warpfold.plot.clinical import answered, by_group, calibration, decision_curve
+from warpfold.plot.explanations import importance
 from warpfold.plot.matrices import agreement, contingency, significance, win_tie_loss
 from warpfold.plot.methods import alignment, reconstruction, sax_word
 from warpfold.plot.models import (
@@ -20,6 +21,7 @@ __all__ = [
     "against_time",
     "agreement",
     "alignment",
+    "answered",
     "by_group",
     "calibration",
     "class_scores",
@@ -28,6 +30,7 @@ __all__ = [
     "decision_curve",
     "error_curve",
     "folds",
+    "importance",
     "neighbors",
     "pairwise_scatter",
     "precision_recall",

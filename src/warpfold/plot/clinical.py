@@ -51,6 +51,22 @@ def calibration(
 
 
 @from_result("summary")
+def answered(
+    summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Accuracy against the share of cases answered, the surest first."""
+    curves = _curves(summary, models, summary.answered, "probabilities")
+    ax = get_axes(ax)
+    lines = [
+        ax.plot(own["answered"].to_numpy(), own["accuracy"].to_numpy(), **line_style(index))[0]
+        for index, own in enumerate(curves.values())
+    ]
+    ax.set(xlim=(0, 1.02), xlabel="Share of cases answered", ylabel="Accuracy among those")
+    legend(ax, lines, map(literal, curves), "lower left")
+    return ax
+
+
+@from_result("summary")
 def decision_curve(
     summary: Summary, models: Sequence[str] | None = None, *, ax: Axes | None = None
 ) -> Axes:

@@ -10,11 +10,13 @@ from matplotlib.axes import Axes
 
 from warpfold.data import Series, as_series
 from warpfold.phrases import listing
-from warpfold.plot.small_multiples import Limits, draw_cells
+from warpfold.plot.classes import legend_above
+from warpfold.plot.small_multiples import Limits, draw_cells, outline
 from warpfold.plot.style import BLUE, GREY, INK, get_axes, legend, line_style, literal, spaced
 
 _EXAMPLES = 6
 _AVERAGED = 200
+_POINTS = 600
 
 
 def series_by_class(
@@ -84,9 +86,10 @@ def spectra_by_class(
             centred = block[:, channel] - block[:, channel].mean(axis=1, keepdims=True)
             spectra = np.abs(np.fft.rfft(centred, series.lengths.max()))
             total += 2 * spectra.sum(axis=0) / centred.shape[1]
-        lines += ax.plot(frequencies[1:], total[1:] / len(rows), **line_style(index))
+        kept = 1 + outline(total[1:], _POINTS)
+        lines += ax.plot(frequencies[kept], total[kept] / len(rows), **line_style(index))
     ax.set(xlabel=f"Frequency ({'Hz' if rate else 'cycles per sample'})", ylabel="Mean amplitude")
-    legend(ax, lines, map(literal, members), "upper right")
+    legend_above(ax, lines, [*map(str, members)])
     return ax
 
 

@@ -56,6 +56,18 @@ def pairwise_scatter(ranking: Ranking, a: str, b: str, *, ax: Axes | None = None
     ax = get_axes(ax)
     ax.plot(ends, ends, color=GREY, linewidth=1)
     ax.plot(x.to_numpy(), y.to_numpy(), "o", color=BLUE, markersize=5, alpha=0.7, mew=0)
+    gaps = (y - x).sort_values()
+    for name, side in {gaps.index[0]: -1, gaps.index[-1]: 1}.items():  # The most lopsided each way
+        toward = "right" if x[name] > np.mean(ends) else "left"
+        ax.annotate(
+            literal(name, 18),
+            (x[name], y[name]),
+            (0, 7 * side),
+            textcoords="offset points",
+            fontsize="small",
+            ha=toward,
+            va="center",
+        )
     ax.set(xlabel=literal(b, 40), ylabel=literal(a, 30))
     counts = grid.text[grid.names.index(a), grid.names.index(b)]
     ax.set_title(f"Wins/ties/losses of {literal(a)}: {counts}", loc="left", fontsize="small")

@@ -62,11 +62,13 @@ def name_rows(ax: Axes, names: Sequence[Any]) -> np.ndarray:
     return rows
 
 
-def legend(ax: Axes, handles: Iterable[Artist], labels: Iterable[str], loc: str = "above") -> None:
-    """Draw a legend at a Matplotlib location, or in one row above the axes."""
+def legend(
+    ax: Axes, handles: Iterable[Artist], labels: Iterable[str], loc: str = "above", columns: int = 3
+) -> None:
+    """Draw a legend at a Matplotlib location, or above the axes."""
     place: dict[str, Any] = {"loc": loc, "edgecolor": "none", "labelspacing": 0.25}
     if loc == "above":
-        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "frameon": False}
+        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": columns, "frameon": False}
         place |= {"borderpad": 0, "columnspacing": 1, "handlelength": 1.4}
     ax.legend(list(handles), list(labels), fontsize="small", handletextpad=0.5, **place)
 

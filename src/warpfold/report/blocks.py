@@ -59,6 +59,8 @@ def number(value: float, of: str = "") -> str:
     """Three decimals; or, for what is in the user's own units, digits enough for any size."""
     if not np.isfinite(value):
         return UNDEFINED if np.isnan(value) else str(value).replace("inf", "∞")
+    if of in _IN_UNITS and 1e-3 < abs(value) < 1:  # Errors that differ must not look alike.
+        return f"{value:#.4g}"
     return figure(value) if of in _IN_UNITS or abs(value) > 1000 else f"{value:z.3f}"
 
 

@@ -44,8 +44,10 @@ def _contingency(summary: Summary) -> Section:
         margin = room(summary.classes)
         draw = partial(plot.contingency, summary, first)
         picture = svg(draw, height=WIDTH + 12, left=margin + 14, bottom=margin + 14, top=4, right=4)
-        panels += [Panel(first, picture), _confusions(summary, first)]
+        panels.append(Panel(first, picture))
     if n_classes > 2:
+        confusions = _confusions(summary, first)
+        panels += [confusions] if confusions.table and confusions.table.rows else []
         panels.append(_per_class(summary, first))
     lengths = [len(str(label)) for label in summary.classes]
     wide = max(lengths) + sum(max(length, 5) + 1 for length in lengths) > _CHARACTERS_ACROSS

@@ -53,6 +53,10 @@ def diagnosis(summary: Summary) -> Section:
         picture = svg(partial(plot.calibration, summary, drawn), height=270, top=4, left=42)
         caption = f"Probabilities that mean what they say lie on the diagonal. {bars}"
         panels.append(Panel("Calibration curves", picture, caption=caption))
+        if len(summary.answered(drawn[0])):
+            picture = svg(partial(plot.answered, summary, drawn), height=270, top=4)
+            caption = "What a model gains by declining the cases that it is least sure of."
+            panels.append(Panel("Accuracy against the share answered", picture, caption=caption))
         if summary.positive is not None and summary.roc(drawn[0]):
             picture = svg(partial(plot.decision_curve, summary, drawn), height=270, top=4, left=50)
             caption = f"A model is worth using at the risks where it tops both other rules. {bars}"
@@ -99,7 +103,13 @@ def _groups(summary: Summary) -> list[Panel]:
     picture = svg(partial(plot.by_group, summary, models[0]))
     return [
         Panel(f"{models[0]}: by group", picture),
-        Panel(title, table=listed, caption=caption, folded=len(rows) > _MOST_OPEN),
+        Panel(
+            title,
+            table=listed,
+            caption=caption,
+            wide=sum(map(len, models)) > 30,
+            folded=len(rows) > _MOST_OPEN,
+        ),
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 from functools import partial
 
@@ -33,7 +34,7 @@ def sections(record: Result) -> list[Section]:
     )
     return [
         _figures(record),
-        series.section(record),
+        *_series_and_explanation(record),
         *by_task,
         clinical.subgroups(summary),
         _stability(record),
@@ -41,6 +42,22 @@ def sections(record: Result) -> list[Section]:
         _agreement_and_time(record),
         mistakes.section(record),
     ]
+
+
+def _series_and_explanation(record: Result) -> list[Section]:
+    """A leader that does not beat chance has nothing to explain."""
+    found, channels, summary = [], [], record.summary
+    if record.explainer and summary.chance.beaten:
+        # Imported here, since a report without series needs neither Numba nor scikit-learn.
+        from warpfold.report import explanation
+
+        try:
+            found = [explanation.section(record.explanation)]
+            channels = explanation.channels_by_importance(record.explanation)
+        except Exception as error:  # A user's estimator may refuse altered series in any way.
+            logging.getLogger("warpfold").warning("The report has no explanation: %s", error)
+    noun = "series" if record.test is None else "training series"
+    return [series.section(record.train, bool(summary.classes), noun, channels), *found]
 
 
 def _figures(record: Result) -> Section:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import StringIO
+from math import ceil
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -21,6 +22,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from warpfold.plot.classes import legend_columns
 from warpfold.plot.style import GREY, INK, literal
 
 WIDTH, WIDE, HEIGHT = 310, 644, 230  # all lengths are in points
@@ -81,6 +83,11 @@ def svg(
     text = StringIO()
     FigureCanvasSVG(figure).print_svg(text)
     return Markup(_compact(text.getvalue(), width, height))
+
+
+def svg_under_legend(draw: Callable[..., Axes], names: Sequence[str]) -> Markup:
+    """As `svg`, and as high, with room above for a legend of these names."""
+    return svg(draw, top=8 + 12 * ceil(len(names) / legend_columns(names)))
 
 
 def svg_of_rows(draw: Callable[..., Axes], names: Iterable[Any]) -> Markup:

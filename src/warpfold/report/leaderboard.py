@@ -82,6 +82,8 @@ def _of_comparison(record: Result) -> Leaderboard:
     caption = f"{'Higher' if metric.higher_is_better else 'Lower'} is better."
     kind, reference = summary.reference or ("", np.nan)
     caption += _LINES.get(kind, "")
+    if summary.baseline and not summary.classes:
+        caption += f" {summary.baseline} predicts the training mean."
     if summary.tied:
         caption += f" {_TIED}"
     header = [sentence_case(metric.title), f"{100 * summary.level:g}% interval"]

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from warpfold import stats
-from warpfold.phrases import counted, listing
+from warpfold.data import Dataset
+from warpfold.phrases import counted, listing, shown
 from warpfold.results.records import Result, Run, StudyResult
 
 _CITED = ("python", "numpy", "scipy", "scikit-learn")
@@ -43,6 +46,8 @@ def _of_comparison(record: Result) -> Iterator[str]:
         f"We evaluated {counted(len(summary.models), 'model')} on {record.name} ({cases})"
         + (f", using {record.plan}." if record.plan else ".")
     )
+    if record.train is not None:
+        yield from _of_data(record.train)
     yield _models(record, summary.models)
     if record.train is not None:
         yield (
@@ -50,6 +55,24 @@ def _of_comparison(record: Result) -> Iterator[str]:
             "training part of each."
         )
     yield from summary.methods
+
+
+def _of_data(data: Dataset) -> Iterator[str]:
+    schema, length = data.schema, counted(data.series.lengths[0], "sample")
+    if data.recordings is not None:
+        cut = f"of {length}, one every {schema.step or schema.segment or length}"
+        if schema.around:
+            cut = "from {:g} to {:g} s around each event".format(*schema.around)
+        rate = f" at {data.rate:,.5g} Hz" if data.rate else ""
+        source = counted(len(set(data.recordings.tolist())), "recording")
+        yield f"The series are windows {cut}, cut from {source}{rate}."
+    if data.groups is not None and (count := len(set(data.groups.tolist()))) > 1:
+        is_recording = data.recordings is not None and np.array_equal(data.groups, data.recordings)
+        each = "one recording" if is_recording else "one subject"
+        each = f"one value of {shown(schema.group[0])}" if schema.group else each
+        yield f"There are {count:,} groups, each {each}."
+    if data.covariates:
+        yield f"Catalogue models also used the covariates {listing(data.covariates, 20)}."
 
 
 def _of_study(record: StudyResult) -> Iterator[str]:

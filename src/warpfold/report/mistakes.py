@@ -10,12 +10,14 @@ import pandas as pd
 
 from warpfold import plot
 from warpfold.data import Series, as_series
+from warpfold.plot.style import literal, sentence_case
 from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import svg_of_cells
 from warpfold.results.records import Result
 
 _LISTED = 10
 _DRAWN = 4
+_CHARACTERS_ACROSS = 55  # of a table, in half the page
 _CHUNK = 500  # series compared at a time
 
 
@@ -28,12 +30,21 @@ def section(record: Result) -> Section:
         rows = [[*map(str, case), f"{miss:.0%}"] for *case, miss in cases.itertuples()]
         table = TextTable(["Id", "True", "Taken for", "Wrong"], rows, prose=(1, 2))
         caption = "Wrong is the share of all predictions for the case, over models and repeats."
-        panel = Panel("Most often wrong", table=table, caption=caption)
+        if more := cases.attrs["n_more"]:
+            caption += (
+                f" {more:,} more are wrong as often as the last; those listed are spread over the "
+                "commonest confusions."
+            )
+        panel = Panel("Most often wrong", table=table, caption=caption, wide=_is_long(rows))
     else:
         lead = "The cases that the models miss by most, on average."
         rows = [[name, *(number(v, "target") for v in case)] for name, *case in cases.itertuples()]
         panel = Panel("Largest misses", table=TextTable(["Id", "True", "Predicted", "Miss"], rows))
     return Section("Hardest cases", lead, [panel, *_beside_neighbors(record, cases[:_DRAWN])])
+
+
+def _is_long(rows: list[list[str]]) -> bool:
+    return max(sum(map(len, row)) for row in rows) > _CHARACTERS_ACROSS
 
 
 def hardest(record: Result) -> pd.DataFrame:
@@ -47,11 +58,23 @@ def hardest(record: Result) -> pd.DataFrame:
     truth, prediction = np.asarray(frame["truth"]), np.asarray(frame["prediction"])
     miss = truth != prediction if summary.classes else np.abs(truth - prediction)
     frame = frame.assign(miss=miss.astype(float))
-    worst = frame.groupby("id", observed=True, sort=False)["miss"].mean().nlargest(_LISTED)
+    misses = frame.groupby("id", observed=True, sort=False)["miss"].mean()
+    worst = misses[misses > 0].nlargest(_LISTED, keep="all")
+    if worst.empty:
+        return pd.DataFrame(columns=["truth", "prediction", "miss"])
     wrong = frame[frame["id"].isin(worst.index) & (frame["miss"] > 0 if summary.classes else True)]
-    usual = (lambda labels: labels.mode().iloc[0]) if summary.classes else "mean"
-    cases = wrong.groupby("id", observed=True).agg({"truth": "first", "prediction": usual})
-    return cases.join(worst).loc[worst.index[worst > 0]]
+    if not summary.classes:
+        cases = wrong.groupby("id", observed=True).agg({"truth": "first", "prediction": "mean"})
+        return cases.join(worst).loc[worst.index[:_LISTED]]
+    votes = wrong.value_counts(["id", "truth", "prediction"]).reset_index()
+    cases = votes.drop_duplicates("id").set_index("id").loc[worst.index, ["truth", "prediction"]]
+    # Of many ties, each confusion gives one in turn, the commonest first, from all over the file.
+    cases = cases.assign(miss=worst).sample(frac=1, random_state=0)
+    confusions = cases.groupby(["miss", "truth", "prediction"], observed=True)["miss"]
+    order = np.lexsort((-confusions.transform("size"), confusions.cumcount(), -cases["miss"]))
+    listed = cases.iloc[order[:_LISTED]]
+    listed.attrs["n_more"] = len(cases) - len(listed)
+    return listed
 
 
 def nearest(series: Series, query: np.ndarray, candidates: np.ndarray) -> int:
@@ -74,7 +97,7 @@ def _beside_neighbors(record: Result, cases: pd.DataFrame) -> list[Panel]:
     tested, by_class = record.test or train, bool(record.summary.classes)
     ids, labels = tested.ids.astype(str), train.y.astype(str)
     units = np.arange(len(train)) if train.groups is None else train.groups
-    queries, found, titles = [], [], []
+    queries, found, titles, names = [], [], [], []
     for name, truth, taken, _ in cases.itertuples():
         index = int(np.argmax(ids == str(name)))
         # Under cross-validation a series never trains beside itself or its group.
@@ -84,17 +107,24 @@ def _beside_neighbors(record: Result, cases: pd.DataFrame) -> list[Panel]:
             continue
         queries.append(tested.series[index])
         found.append([nearest(train.series, queries[-1], np.flatnonzero(pool)) for pool in pools])
+        names.append([f"{len(queries)}. {name}", *train.ids[found[-1]].astype(str)])
         titles.append(
-            f"Id {name}: class {truth}, taken for {taken}"
+            f"{len(queries)}. Class {literal(truth, 18)}, taken for {literal(taken, 18)}".replace(
+                "\\$", "$"
+            )
             if by_class
-            else f"Id {name}: target {truth:.4g}, neighbour's {train.y[found[-1][0]]:.4g}"
+            else f"{len(queries)}. Target {truth:.4g}, neighbour's {train.y[found[-1][0]]:.4g}"
         )
     if not queries:
         return []
-    names = ["nearest of its class", "nearest of the other"] if by_class else ["nearest neighbour"]
-    sets = dict(zip(names, map(train.series.take, np.transpose(found)), strict=True))
+    kinds = ["nearest of its class", "nearest of the other"] if by_class else ["nearest neighbour"]
+    sets = dict(zip(kinds, map(train.series.take, np.transpose(found)), strict=True))
     picture = svg_of_cells(partial(plot.neighbors, queries, sets, titles=titles), len(titles))
     caption = "Neighbours are training series, the nearest by Euclidean distance."
     if train.series.n_channels > 1:
         caption += " The first channel is shown."
-    return [Panel("Beside their nearest neighbours", picture, caption=caption)]
+    table = TextTable(["Case", *map(sentence_case, kinds)], names, prose=(1, 2))
+    return [
+        Panel("Beside their nearest neighbours", picture, caption=caption),
+        Panel("Who is who in that plot", table=table, wide=_is_long(names)),
+    ]

@@ -1,11 +1,14 @@
 """Filling the templates."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from warpfold.report import comparison, methods, study
+from warpfold.data import Dataset
+from warpfold.data.schema import as_flags
+from warpfold.report import comparison, methods, series, study
 from warpfold.report.figures import page_style
 from warpfold.report.leaderboard import leaderboard
 from warpfold.results.records import StudyResult
@@ -29,8 +32,21 @@ def render(record: Any) -> str:
             methods=methods.paragraph(record),
             notes=list(dict.fromkeys(record.notes)),
             settings=methods.settings(record.run),
+            reading=as_flags(record.run.schema or {}),
         )
     )
+
+
+def render_explanation(found: Any, data: Dataset) -> str:
+    """The page of `explain`, for the data that it was given."""
+    from warpfold.report import explanation
+
+    with page_style():
+        own = replace(explanation.section(found), lead=f"As {found.model} sees it.")
+        first = explanation.channels_by_importance(found)
+        sections = [own, series.section(data, bool(found.prototypes), "series", first)]
+    sections = [section for section in sections if section.panels]
+    return _templates().get_template("explanation.html").render(found=found, sections=sections)
 
 
 def fragment(record: Any) -> str:

@@ -1,54 +1,120 @@
 """The section that shows the series, by class or by size of target."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import ceil
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
 
 from warpfold import plot
-from warpfold.data import Dataset
+from warpfold.data import Dataset, Series
+from warpfold.data.positions import Positions
 from warpfold.phrases import counted
-from warpfold.plot.series import columns_for
+from warpfold.plot.classes import overlaid, stacked
+from warpfold.plot.style import COLORS, spaced
 from warpfold.report.blocks import Panel, Section, span
-from warpfold.report.figures import svg_of_cells
-from warpfold.results.records import Result
+from warpfold.report.figures import svg, svg_under_legend
 
-_CLASSES_PER_PANEL = 15
-_MOST_PANELS = 6
+_MOST_PANELS, _MOST_CHANNELS, _MOST_CLASSES = 9, 3, 60
 _TARGET_BANDS = 4
+_AVERAGED, _MOST_VALUES = 200, 2_000_000
+_MANY_CROSSINGS = 12
 
 
-def section(record: Result) -> Section:
-    if (data := record.train) is None or data.y is None:
+def section(
+    data: Dataset | None, by_class: bool, noun: str, channels: Sequence[int] = ()
+) -> Section:
+    """`channels` are those to show first."""
+    if data is None or data.y is None:
         return Section("The series")
-    by_class, n_channels = bool(record.summary.classes), data.series.n_channels
     labels, shown = (data.y, np.unique(data.y)) if by_class else _bands(data.y)
-    n_parts = ceil(len(shown) / _CLASSES_PER_PANEL)
-    if n_channels == 1:  # An even number fills both columns of the page.
-        n_parts = min(n_parts + n_parts % 2, len(shown))
-    parts = np.array_split(shown, n_parts)
-    views = [(channel, part) for channel in range(n_channels) for part in parts]
+    channels = list(dict.fromkeys([*channels, *range(data.series.n_channels)]))
+    parts = np.array_split(np.arange(len(shown)), ceil(len(shown) / len(COLORS)))
+    most = min(max(_MOST_VALUES * len(data) // data.series.values.size // len(shown), 3), _AVERAGED)
+    samples = {}
+    for label in shown[:_MOST_CLASSES]:
+        rows = np.flatnonzero(labels == label)
+        samples[f"{label} (n={len(rows):,})"] = data.series.take(rows[spaced(len(rows), most)])
     panels: list[Panel] = []
-    for channel, part in views[:_MOST_PANELS]:
-        if n_channels > 1:
-            title = data.channels[channel] if data.channels else f"Channel {channel + 1}"
-        else:
-            title = _title(part) if by_class else "Higher targets" if panels else "Lower targets"
-        draw = partial(
-            plot.series_by_class, data.series, labels, classes=list(part), channel=channel
+    is_whole = len(channels) <= _MOST_CHANNELS and len(samples) == len(shown)
+    for channel in channels[:_MOST_CHANNELS]:
+        own = list(
+            _panels(data, samples, [part for part in parts if part[-1] < len(samples)], channel)
         )
-        rows = ceil(len(part) / columns_for(len(part)))
-        panels.append(Panel(title, svg_of_cells(draw, rows, max(52, 130 / rows))))
-    lead = _describe(data, "series" if record.test is None else "training series")
-    if len(views) > _MOST_PANELS:
-        lead += " Only the first classes or channels fit here."
-    return Section("The series", lead, panels)
+        if panels and len(panels) + len(own) > _MOST_PANELS:
+            is_whole = False
+            break
+        panels += own
+    lead = _describe(data, noun) + " Only some classes or channels fit here." * (not is_whole)
+    return Section("The series", lead + " Targets are shown by quarters." * (not by_class), panels)
 
 
-def _title(classes: np.ndarray) -> str:
-    if len(classes) == 1:
-        return f"Class {classes[0]}"
-    return f"Classes {classes[0]} {'and' if len(classes) == 2 else 'to'} {classes[-1]}"
+def _panels(
+    data: Dataset, samples: dict[str, Series], parts: list[np.ndarray], channel: int
+) -> Iterator[Panel]:
+    """Panels of one size, and of one scale for each kind."""
+    positions, names = Positions.of(data), np.array(list(samples))
+    where = positions.channel(channel)
+    examples = {name: _typical(own, channel) for name, own in samples.items()}
+    height = float(np.quantile([np.ptp(values) for values in examples.values()], 0.9)) or 1.0
+    oscillates = (
+        positions.is_time and np.median([*map(_crossings, examples.values())]) > _MANY_CROSSINGS
+    )
+    # The medians of waves that begin anywhere are flat lines.
+    has_medians = data.series.equal_length and not (data.schema.segment and oscillates)
+    if 2 * len(parts) > _MOST_PANELS:  # So many classes get a row each, and no more.
+        has_medians = oscillates = False
+    if has_medians:
+        bands = {
+            name: np.quantile(own.block()[:, channel], [0.25, 0.5, 0.75], axis=0)
+            for name, own in samples.items()
+        }
+        low, high = np.min([*bands.values()]), np.max([*bands.values()])
+        limits = (low - (high - low) / 20, high + (high - low) / 20) if high > low else None
+    for own in (names[part].tolist() for part in parts):
+        if has_medians:
+            medians = {name: bands[name][1] for name in own}
+            spreads = [bands[name][::2] for name in own]
+            draw = partial(overlaid, medians, positions, channel, spreads=spreads, limits=limits)
+            caption = "Bands hold the middle half of each class."
+            yield Panel(f"Medians{where}", svg_under_legend(draw, own), caption=caption)
+        if not (has_medians and oscillates):
+            draw = partial(stacked, {name: examples[name] for name in own}, positions, height)
+            caption = f"Every row spans {height:.3g} {positions.units[channel]}".rstrip() + "."
+            yield Panel(f"A series of each{where}", svg(draw, left=14, top=4), caption=caption)
+        if oscillates:
+            yield Panel(
+                f"Spectra{where}",
+                svg_under_legend(partial(_spectra, samples, own, channel, data.rate), own),
+            )
+
+
+def _spectra(
+    samples: dict[str, Series], names: list[str], channel: int, rate: Any, ax: Axes
+) -> Axes:
+    X = [x[channel] for name in names for x in samples[name]]
+    y = np.repeat(names, [len(samples[name]) for name in names])
+    plot.spectra_by_class(X, y, classes=names, rate=rate, ax=ax)
+    if (top := max(line.get_ydata().max() for line in ax.lines)) > 0:  # type: ignore[union-attr]
+        ax.set_yscale("log")
+        ax.set_ylim(max(ax.get_ylim()[0], top / 1e4), 1.5 * top)
+        ax.yaxis.set_minor_locator(NullLocator())
+        ax.yaxis.set_major_formatter("{x:g}")
+    return ax
+
+
+def _typical(series: Series, channel: int) -> np.ndarray:
+    """One of middling length and range, which no stray series can be."""
+    ranges = np.array([np.ptp(x[channel]) for x in series])
+    places = [np.abs(own.argsort().argsort() - len(own) / 2) for own in (series.lengths, ranges)]
+    return series[int(np.argmin(places[0] * (not series.equal_length) + places[1]))][channel]
+
+
+def _crossings(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(values > values.mean())))
 
 
 def _describe(data: Dataset, noun: str) -> str:
@@ -56,7 +122,8 @@ def _describe(data: Dataset, noun: str) -> str:
     shortest = "" if series.equal_length else f"{series.lengths.min():,} to "
     channels = f" and {series.n_channels} channels" if series.n_channels > 1 else ""
     length = counted(series.lengths.max(), "sample")
-    return f"{len(data):,} {noun} of {shortest}{length}{channels}."
+    rate = f", at {data.rate:,.5g} Hz" if data.rate else ""
+    return f"{len(data):,} {noun} of {shortest}{length}{channels}{rate}."
 
 
 def _bands(targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

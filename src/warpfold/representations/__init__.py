@@ -9,4 +9,5 @@ from warpfold.representations.quant import Quant
 from warpfold.representations.resample import Resample
 from warpfold.representations.rocket import MiniRocket, MultiRocket
 from warpfold.representations.sax import SAX
+from warpfold.representations.shapelets import Shapelets
 from warpfold.representations.statistics import Statistics

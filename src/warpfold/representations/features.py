@@ -1,5 +1,6 @@
 """What the maps from series to tables of features share."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 
 from warpfold.data import Series
+from warpfold.kernels import threads
 from warpfold.representations.state import expect
 from warpfold.representations.strays import without_strays
 from warpfold.representations.validation import check_series
@@ -54,7 +56,16 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self, series: Series, centre: np.ndarray, weights: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
         """`(features - centre) @ weights`, without ever holding all the features."""
-        raise NotImplementedError
+        out, precise = np.empty((len(series), weights.shape[1])), weights.astype(np.float64)
+        with threads.one_library_thread():
+            return self.reduce(series, lambda features: (features - centre) @ precise, out, n_jobs)
+
+    def reduce(
+        self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
+    ) -> np.ndarray:
+        """Fill `out`, a row per series, with `step` of the features of each batch; return it."""
+        out[:] = step(self.features(series, n_jobs))
+        return out
 
     def _learn(self, series: Series) -> int:
         """Fit the map, and return its number of features."""

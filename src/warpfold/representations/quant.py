@@ -46,17 +46,9 @@ class Quant(FeatureMap):
         out = np.empty((len(series), self.n_features_out_), np.float32)
         return self.reduce(series, lambda features: features, out, n_jobs)
 
-    def project(
-        self, series: Series, centre: np.ndarray, weights: np.ndarray, n_jobs: int | None
-    ) -> np.ndarray:
-        out, precise = np.empty((len(series), weights.shape[1])), weights.astype(np.float64)
-        with threads.one_library_thread():
-            return self.reduce(series, lambda features: (features - centre) @ precise, out, n_jobs)
-
     def reduce(
         self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
-        """Fill `out`, a row per series, with `step` of the features of each batch; return it."""
         size = max(1, _BATCH_VALUES // (self.length_ * series.n_channels))
 
         def work(start: int, stop: int) -> None:

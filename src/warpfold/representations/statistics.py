@@ -1,6 +1,5 @@
 """A few dozen statistics of each channel that a person can read."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -39,13 +38,6 @@ class Statistics(FeatureMap):
         channels = np.arange(series.n_channels)
         table = map_blocks(series, lambda block: _table(self.standard(block, channels)))
         return table.values.reshape(len(series), -1).astype(np.float32)
-
-    def reduce(
-        self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
-    ) -> np.ndarray:
-        """Fill `out` with `step` of the features, which are few enough to hold at once."""
-        out[:] = step(self.features(series, n_jobs))
-        return out
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

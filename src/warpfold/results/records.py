@@ -117,6 +117,8 @@ class Result(Record):
         predictions: The rows of predictions.csv.
         summary: Every statistic: intervals, tests, contingency tables, ROC curves.
         choices: For each self-tuning model, what every split chose; `tuning` has the curves.
+        explanation: For a result of `compare`, where its leader finds the difference between the
+            classes. It is worked out on first use.
         recordings: For windows, the summary with one case per recording.
     """
 
@@ -124,11 +126,16 @@ class Result(Record):
     predictions: pd.DataFrame
     train: Dataset | None = None
     test: Dataset | None = None
+    explainer: Any = None
     tuning: Sequence[TuningCurve] = ()
     choices: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return "\n".join([self.summary.standings, *self.warnings, self.verdict])
+
+    @cached_property
+    def explanation(self) -> Any:
+        return self.explainer and self.explainer.run()
 
     @property
     def recordings(self) -> Summary | None:

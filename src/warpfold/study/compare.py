@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from warpfold.data import load_split
+from warpfold.data import Dataset, load_split
 from warpfold.data.outputs import paths_among
 from warpfold.evaluation.cross_validation import cross_validation
 from warpfold.evaluation.design import Design
@@ -20,6 +20,7 @@ from warpfold.evaluation.jobs import Job, Progress, Workers, explain
 from warpfold.evaluation.named_models import name_models
 from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
 from warpfold.evaluation.run import trials_of
+from warpfold.explanation.explaining import Explainer
 from warpfold.models.catalogue.defaults import default_models
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result
@@ -80,24 +81,11 @@ def compare(
         seed, metric, positive, task, level, normalize, scale_channels, prevalence, by
     )
     named = None if models is None else name_models(models)
-    if test is not None and cv is not None:
-        raise ValueError(
-            "both a test set and cv are given; leave out cv to use the test set, "
-            "or the test set to cross-validate"
-        )
     inputs, source = paths_among(train, test), train
-    train, test = load_split(train, test)
-    if test is not None and cv is not None:
-        train, test = pooled_for_plan(train, test), None
-    if test is None:
-        problem = Problem.of(train, task)
-        design = cross_validation(problem, cv, seed)
-    else:
-        problem = Problem.of(pool(train, test, distinct_ids=False), task, len(train))
-        design = given_split(problem, allow_shared_groups)
+    design, train, test = design_of(train, test, cv, seed, task, allow_shared_groups)
     reasons: list[str] = []
     if named is None:
-        specs, reasons = default_models(train, problem.task)
+        specs, reasons = default_models(train, design.problem.task)
         named = name_models(specs)
     _check_neighbors(named, design)
     experiment = Experiment.of(design, named, settings)
@@ -108,7 +96,32 @@ def compare(
     source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     run = replace(result.run, command=call, source=source, schema=train.schema.to_dict())
     notes = [*reasons, *result.notes]
-    return replace(result, run=run, notes=notes, train=train, test=test, inputs=inputs)
+    [leader] = [own for own in experiment.models if own.name == result.summary.leader]
+    explainer = None if leader.is_baseline else Explainer.for_report(design, leader, level, n_jobs)
+    return replace(
+        result, explainer=explainer, run=run, notes=notes, train=train, test=test, inputs=inputs
+    )
+
+
+def design_of(
+    train: Any, test: Any, cv: Any, seed: int, task: str | None, allow_shared_groups: bool
+) -> tuple[Design, Dataset, Dataset | None]:
+    """The splits that these arguments of `compare` ask for, and the data sets as they were read."""
+    if test is not None and cv is not None:
+        raise ValueError(
+            "both a test set and cv are given; leave out cv to use the test set, "
+            "or the test set to cross-validate"
+        )
+    train, test = load_split(train, test)
+    if test is not None and cv is not None:
+        train, test = pooled_for_plan(train, test), None
+    if test is None:
+        problem = Problem.of(train, task)
+        design = cross_validation(problem, cv, seed)
+    else:
+        problem = Problem.of(pool(train, test, distinct_ids=False), task, len(train))
+        design = given_split(problem, allow_shared_groups)
+    return design, train, test
 
 
 def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:

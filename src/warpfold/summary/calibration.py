@@ -34,6 +34,19 @@ def forecasts(model: Assessment) -> tuple[np.ndarray, np.ndarray] | None:
     return best, np.equal(model.losses["log_loss"], -np.log(np.minimum(best, 1)))
 
 
+def answered_curve(model: Assessment) -> pd.DataFrame:
+    """Accuracy among the cases whose highest probability reaches a cut, at up to 20 cuts."""
+    rows, output = [], model.output
+    if forecasts(model) and output.scores and output.prediction is not None:
+        sureness, is_right = (
+            np.maximum.reduce(output.scores),
+            output.prediction == model.cases.truth,
+        )
+        for cut in np.unique(np.quantile(sureness, np.arange(20) / 20, method="lower"))[::-1]:
+            rows.append((cut, np.mean(kept := sureness >= cut), is_right[kept].mean()))
+    return pd.DataFrame(rows, columns=["threshold", "answered", "accuracy"])
+
+
 def calibration_curve(model: Assessment) -> pd.DataFrame:
     """For bins of about as many cases: the mean probability, and how often it came true."""
     rows, cases = [], model.cases

@@ -19,7 +19,8 @@ def per_recording(predictions: pd.DataFrame, task: str = "classification") -> pd
 
     Its scores are the means of its windows' scores. Its class is their vote, and a tied vote
     goes to the higher mean score, then to the earliest window. For regression it is their mean.
-    `truth` is kept only if it never changes within a recording.
+    `truth` is kept only if it never changes within a recording. It is `unfamiliar` if half of its
+    windows are.
     """
     keys = [name for name in ("dataset", "model", "repeat", "fold") if name in predictions]
     windows = predictions.groupby([*keys, "recording"], sort=False, observed=True, dropna=False)
@@ -32,6 +33,8 @@ def per_recording(predictions: pd.DataFrame, task: str = "classification") -> pd
     averaged = [name for name in predictions if str(name).startswith("score_")]
     averaged += ["prediction"] if task == "regression" else []
     whole[averaged] = windows[averaged].mean().to_numpy()
+    if "unfamiliar" in predictions:
+        whole["unfamiliar"] = windows["unfamiliar"].mean().to_numpy() >= 0.5
     if task != "regression":
         winners = _winning_rows(predictions["prediction"], which, whole)
         whole["prediction"] = predictions["prediction"].iloc[winners].array

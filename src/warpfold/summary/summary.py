@@ -19,7 +19,7 @@ from warpfold.stats.metrics import cells
 from warpfold.stats.records import figure
 from warpfold.summary import wording
 from warpfold.summary.breakdowns import by_table, class_table, group_table, split_table
-from warpfold.summary.calibration import calibration_curve, calibration_line
+from warpfold.summary.calibration import answered_curve, calibration_curve, calibration_line
 from warpfold.summary.cases import Cases
 from warpfold.summary.chance import Chance
 from warpfold.summary.diagnosis import decision_curve, diagnostic_figures
@@ -224,6 +224,10 @@ class Summary:
             if self.classes:
                 found[model] |= calibration_line(self.assessments[model])
         return found
+
+    def answered(self, model: str) -> pd.DataFrame:
+        """The model's accuracy if it answers only where its highest probability reaches a cut."""
+        return answered_curve(self.assessments[model])
 
     def calibration(self, model: str) -> pd.DataFrame:
         """The calibration curve; empty without probabilities."""

@@ -16,6 +16,7 @@ from warpfold.models.out_of_fold import predict_with_proba, shared_neighbors
 from warpfold.splits import inner_splits
 
 SMALL = {"minirocket": ":n_kernels=168", "multirocket": ":n_kernels=168", "hydra": ":n_groups=4"}
+SMALL["shapelet"] = ":n_shapelets=320"
 SPECS = [name + SMALL.get(name, "") for name in CATALOGUE]
 
 # Deák (ELTE, 2013), in the order of CLASSIC. The exceptions, which docs/models.md explains, are

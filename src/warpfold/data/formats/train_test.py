@@ -27,7 +27,9 @@ _FORMATS = [".tsv", ".ts", ".csv", ".txt", ".arff", ".npz"]
 def dataset_name(path: str | Path) -> str:
     """A file's or folder's name, without its extension and any _TRAIN or _TEST."""
     path = Path(path).absolute()
-    return _HALF.sub("", _bare_name(path)) or path.parent.name or "data"
+    name = _HALF.sub("", _bare_name(path))
+    is_format = name.lower() in ("csv", "tsv", "txt", "wav", "edf", "mat") and path.is_dir()
+    return (path.parent.name if is_format else name) or path.parent.name or "data"
 
 
 def find_datasets(root: str | Path) -> list[Path]:

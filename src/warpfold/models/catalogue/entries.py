@@ -115,6 +115,9 @@ CATALOGUE = {
     "minirocket": _features("MiniRocket", "ridge on MiniRocket features", n_kernels=10_000),
     "multirocket": _features("MultiRocket", "ridge on MultiRocket features", n_kernels=6_250),
     "hydra": _features("Hydra", "ridge on counts of competing kernels (Hydra)", n_groups=64),
+    "shapelet": _features(
+        "Shapelet", "ridge on matches of dilated shapelets (RDST)", n_shapelets=10_000, length=11
+    ),
     "quant": _features(
         "Quant", "extra trees on quantiles of intervals (QUANT)", n_trees=200, depth=6, divisor=4
     ),

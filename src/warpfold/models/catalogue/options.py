@@ -68,6 +68,8 @@ OPTIONS = {
     "remainder": _choice("Samples left over by the segments", "drop", "share"),
     "n_kernels": _count("Convolution kernels"),
     "n_groups": _count("Groups of competing kernels", high=10_000),
+    "n_shapelets": _count("Shapelets"),
+    "length": _count("Samples in a shapelet", high=1000),
     "n_trees": _count("Trees in the forest", high=100_000),
     "depth": _count("Times that intervals are halved", high=16),
     "divisor": _count("Samples per quantile"),

@@ -6,7 +6,7 @@ from typing import Any
 _MODULES = {
     "distances": "DTW DDTW WDTW ADTW MSM TWE ERP LCSS Euclidean MinDist",
     "representations": "ZNormalize ChannelScaler Resample PAA SAX Fourier Haar "
-    "MiniRocket MultiRocket Hydra Quant Statistics",
+    "MiniRocket MultiRocket Hydra Quant Shapelets Statistics",
     "steps.baseline": "AsLS Baseline Detrend",
     "steps.crop": "Crop Trim",
     "steps.filters": "Bandpass Decimate Notch",
@@ -20,7 +20,8 @@ _MODULES = {
     "models.features.statistics": "FeaturesClassifier FeaturesRegressor",
     "models.features.quant": "QuantClassifier QuantRegressor",
     "models.features.rocket": "MiniRocketClassifier MultiRocketClassifier HydraClassifier "
-    "MiniRocketRegressor MultiRocketRegressor HydraRegressor",
+    "MiniRocketRegressor MultiRocketRegressor HydraRegressor ShapeletClassifier "
+    "ShapeletRegressor",
     "models.linear.covariance": "CovarianceClassifier CovarianceRegressor",
     "models.linear.logistic": "LogisticClassifier",
     "models.linear.pls": "PLSClassifier PLSRegressor",

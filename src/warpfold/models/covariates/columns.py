@@ -47,6 +47,13 @@ def inputs_of(data: Dataset) -> Series:
     return _joined(data.series, frame)
 
 
+def with_covariates_of(source: Series, rows: np.ndarray, series: Series) -> Series:
+    """`series`, standing in for those rows of `source`."""
+    if not isinstance(source, WithCovariates):
+        return series
+    return _joined(series, source.covariates.iloc[rows])
+
+
 def covariates_in(X: Any, coding: Coding) -> pd.DataFrame:
     """Those that a model was trained with, under the names that they had then."""
     if not isinstance(X, WithCovariates) or X.covariates.shape[1] != len(coding):

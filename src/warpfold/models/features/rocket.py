@@ -1,4 +1,4 @@
-"""The MiniRocket, MultiRocket and Hydra estimators: each feature map under a ridge."""
+"""The MiniRocket, MultiRocket, Hydra and shapelet estimators: each feature map under a ridge."""
 
 from functools import partial
 from typing import Any, Self
@@ -25,6 +25,7 @@ from warpfold.models.features.ridge import (
 )
 from warpfold.representations.hydra import Hydra
 from warpfold.representations.rocket import MiniRocket, MultiRocket
+from warpfold.representations.shapelets import Shapelets
 from warpfold.representations.validation import check_series
 from warpfold.splits import units_of
 
@@ -35,7 +36,9 @@ class _Model(FeatureModel):
     def _fit(
         self, series: Series, targets: np.ndarray, units: np.ndarray, losses: Losses
     ) -> LinearFit:
-        self.transformer_ = self._kind(**self.get_params(deep=False)).fit(series)
+        self.transformer_ = self._kind(**self.get_params(deep=False)).fit(
+            series, targets.argmax(axis=1)
+        )
         describe = partial(self.transformer_.features, n_jobs=self.n_jobs)
         fitted = fit_linear(describe, series, targets, units, losses, self.n_jobs)
         self.linear_, self.penalty_ = fitted.linear, fitted.penalty
@@ -125,6 +128,23 @@ class _OnHydra(_Model):
         self.n_jobs = n_jobs
 
 
+class _OnShapelets(_Model):
+    _kind = Shapelets
+
+    def __init__(
+        self,
+        n_shapelets: int = 10_000,
+        length: int = 11,
+        *,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_shapelets = n_shapelets
+        self.length = length
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+
 class MiniRocketClassifier(_OnMiniRocket, _Classifier):
     """A ridge classifier with calibrated probabilities, on `MiniRocket` features."""
 
@@ -147,3 +167,11 @@ class HydraClassifier(_OnHydra, _Classifier):
 
 class HydraRegressor(_OnHydra, _Regressor):
     """Ridge regression on `Hydra` features."""
+
+
+class ShapeletClassifier(_OnShapelets, _Classifier):
+    """A ridge classifier with calibrated probabilities, on `Shapelets` features."""
+
+
+class ShapeletRegressor(_OnShapelets, _Regressor):
+    """Ridge regression on `Shapelets` features."""

@@ -1,0 +1,116 @@
+"""The DTW barycentre of a set of series, and its medoid."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from warpfold.data import DataError, Series, as_series
+from warpfold.distances.pairwise import pairwise
+from warpfold.distances.warping import DTW
+from warpfold.kernels import threads
+from warpfold.kernels.elastic.averaging import align_lanes
+from warpfold.kernels.vector import LANES, vectors
+from warpfold.representations.base import Transformed, check_count
+from warpfold.representations.resample import resample, typical_length
+
+_MOST_CELLS = 250_000_000  # Each takes eight bytes, on every thread.
+_TOLERANCE, _PATIENCE, _TRIAL_ROUNDS = 2e-3, 2, 4
+# Going this far past the mean, as over-relaxation does, takes a fifth of the rounds.
+_STRIDE = 1.9
+_FOR_THE_START = 16
+
+
+def barycenter(
+    X: Any, window: float | None = None, *, max_iter: int = 50, n_jobs: int | None = None
+) -> np.ndarray:
+    """A series with a low sum of squared DTW distances to X (Petitjean et al. 2011).
+
+    Each round moves every sample towards the mean of the samples that are aligned with it, until
+    that gains under 0.2%. It starts from the mean or from a central series, whichever does better.
+
+    Args:
+        X: Series of any lengths and channels. The result is shaped like one, of the median length.
+        window: The band, as a share of the length. By default there is none.
+        max_iter: The most rounds of aligning.
+
+    >>> typical = barycenter(X[y == "walk"], window=0.1)
+    """
+    check_count("max_iter", max_iter)
+    series, distance = as_series(X), DTW(window=window)
+    length = typical_length(series)
+    aligner = _Aligner(series, distance, length, n_jobs)
+    some = series.take(np.unique(np.linspace(0, len(series) - 1, _FOR_THE_START).astype(int)))
+    central = resample(some.take(np.array([medoid(some, distance, n_jobs)])), length)[0]
+    starts = [aligner.standard(x) for x in (resample(series, length).block().mean(axis=0), central)]
+    descents = [aligner.descend(start) for start in starts]
+    trials = [list(islice(descent, min(_TRIAL_ROUNDS, max_iter))) for descent in descents]
+    winner = int(np.argmin([own[-1][0] for own in trials]))
+    cost, centre = min(trials[winner], key=lambda found: found[0])
+    stalls = 0
+    for later, moved in islice(descents[winner], max(max_iter - _TRIAL_ROUNDS, 0)):
+        stalls = stalls + 1 if later > cost * (1 - _TOLERANCE) else 0
+        cost, centre = (later, moved) if later < cost else (cost, centre)
+        if stalls == _PATIENCE:
+            break
+    block = centre.T.astype(float)[None] * aligner.scale + aligner.level
+    return Transformed.of(block).like(X)[0]
+
+
+def medoid(series: Series, distance: Any, n_jobs: int | None = None) -> int:
+    """The position of the series with the least sum of squared distances to the others."""
+    return int(np.square(pairwise(series, None, distance, n_jobs)).sum(axis=1).argmin())
+
+
+class _Aligner:
+    """Series in lanes, in float32 on a scale of 1, which is all that choosing paths needs."""
+
+    def __init__(self, series: Series, distance: DTW, length: int, n_jobs: int | None) -> None:
+        self.lengths, self.n_jobs = series.lengths, n_jobs
+        longest = int(self.lengths.max())
+        self.radius = distance.radius_for(longest) + int(np.abs(self.lengths - length).max())
+        self.band = (length, min(longest, 2 * self.radius + 1))
+        if length * self.band[1] > _MOST_CELLS:
+            raise DataError(
+                f"aligning {length:,} samples within a band of {self.band[1]:,} takes too much "
+                "memory; give a narrower window, or shorten the series with PAA"
+            )
+        self.level = series[0].mean(axis=1, keepdims=True)
+        blocks = [(rows, block - self.level) for rows, block in series.by_length()]
+        self.scale = max(float(np.abs(block).max()) for _, block in blocks) or 1.0
+        shape = (-(-len(series) // LANES), longest, series.n_channels, LANES)
+        self.batches = vectors(math.prod(shape[:3])).reshape(shape)
+        for rows, block in blocks:
+            self.batches[rows // LANES, : block.shape[2], :, rows % LANES] = block.mT / self.scale
+
+    def standard(self, x: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(((x - self.level) / self.scale).T, np.float32)
+
+    def descend(self, centre: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+        """For each round, a centre and a bound on its sum of squared distances."""
+        while True:
+            cost, mean = self._align(centre)
+            yield cost, mean
+            centre = centre + _STRIDE * (mean - centre)
+
+    def _align(self, centre: np.ndarray) -> tuple[float, np.ndarray]:
+        """The centre's sum of squared distances, and the means of what is aligned with it."""
+        count = len(self.lengths)
+        sums, counts = np.zeros((count, *centre.shape)), np.zeros((count, len(centre)))
+        costs = np.empty(count)
+
+        def work(start: int, stop: int) -> None:
+            space = vectors(self.lengths.max() + 1), np.empty(self.band, np.int64)
+            for batch in range(start, stop):
+                own = slice(batch * LANES, (batch + 1) * LANES)
+                found = sums[own], counts[own], costs[own]
+                align_lanes(
+                    centre, self.batches[batch], self.lengths[own], self.radius, *space, *found
+                )
+
+        threads.run(work, len(self.batches), self.n_jobs)
+        return float(costs.sum()), (sums.sum(axis=0) / counts.sum(axis=0)[:, None]).astype(
+            np.float32
+        )

@@ -1,0 +1,1 @@
+"""What a model sees: where the classes differ, typical series, and telling shapes."""

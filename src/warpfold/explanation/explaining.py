@@ -1,0 +1,179 @@
+"""Explaining one model on one design."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+
+from warpfold.data.positions import Positions
+from warpfold.evaluation.design import Design
+from warpfold.evaluation.named_models import NamedModel
+from warpfold.explanation.findings import Finding, findings_of, limits_of
+from warpfold.explanation.importance import Evidence, Profile
+from warpfold.explanation.parts import Part, bands, stretches
+from warpfold.explanation.prototypes import Prototype, prototypes_of
+from warpfold.explanation.shapes import FEWEST_SAMPLES, Shapelet, Shapes
+from warpfold.explanation.swaps import folds_of
+from warpfold.kernels import threads
+from warpfold.phrases import counted
+from warpfold.representations.resample import typical_length
+
+_CHANNELS_IN_TIME = 3
+_FEWEST_FOR_BANDS, _MOST_VALUES = 16, 4_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Where a model finds the difference between classes.
+
+    An importance is the share of the way to another class's answer that a held-out series goes when
+    that part of it is taken from a series of that class.
+
+    Attributes:
+        time: `(n_channels, n_timepoints)`, or `(n_channels, 0)` where series are not aligned.
+        channels, bands: Importances by name, and by interval of frequency.
+        table: Every part that was measured, with the interval of its importance.
+        findings: What stands out, the plainest first.
+        sentences: The findings in words, or that there are none.
+        prototypes: For each class, its `.medoid` and its DTW `.barycenter`.
+        shapelets: The few that best separate the classes.
+    """
+
+    name: str
+    model: str
+    positions: Positions
+    time: np.ndarray
+    channels: pd.Series
+    bands: pd.Series
+    table: pd.DataFrame
+    findings: list[Finding]
+    sentences: list[str]
+    prototypes: dict[Any, Prototype]
+    shapelets: list[Shapelet]
+    n_tested: int
+    level: float
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """What it takes to explain a model, with the most series to train on, test and average."""
+
+    design: Design
+    named: NamedModel
+    level: float = 0.95
+    n_jobs: int | None = None
+    n_train: int = 3000
+    n_tested: int = 300
+    n_averaged: int = 200
+
+    @classmethod
+    def for_report(cls, design: Design, named: NamedModel, level: float, n_jobs: Any) -> Explainer:
+        """In proportion to the work of the comparison, and by sizes alone, so that it repeats."""
+        work = sum(split.n_train + len(split.test) for split in design.splits)
+        return cls(
+            design,
+            named,
+            level,
+            n_jobs,
+            min(max(work // 10, 300), 3000),
+            min(max(work // 80, 48), 200),
+            30,
+        )
+
+    def run(self) -> Explanation:
+        design, problem, jobs = self.design, self.design.problem, effective_n_jobs(self.n_jobs)
+        data, series = problem.data, problem.data.series
+        size = series.values.size // len(series)
+        n_tested = min(self.n_tested, max(_MOST_VALUES // size, 24))
+        with threads.one_library_thread():
+            folds = list(folds_of(design, self.named, self.n_train, n_tested, jobs))
+            if not folds:
+                raise ValueError(
+                    "no split leaves series of two classes, or with two targets, to test on; add "
+                    "series, or use fewer folds, as in --cv 2"
+                )
+            evidence, positions = Evidence(design, folds, self.level), Positions.of(data)
+            by_channel, by_time, by_band = self._profiles(evidence, positions)
+            best = int(by_channel.importance.argmax())
+            has_shapes = problem.task == "classification" and not positions.columns
+            has_shapes = has_shapes and typical_length(series) >= FEWEST_SAMPLES
+            shapes = [Shapes.of(fold, best, self.named.seed, jobs) for fold in folds if has_shapes]
+        found = (
+            []
+            if design.confounded
+            else findings_of(by_channel, by_time, by_band, shapes, positions)
+        )
+        time = np.zeros((series.n_channels, series.lengths[0] if by_time.parts else 0))
+        for part, importance in zip(by_time.parts, by_time.importance, strict=True):
+            time[part.channel] += importance * part.weights(time.shape[1])
+        table = pd.DataFrame(
+            [row for own in (by_time, by_channel, by_band) for row in _rows(own, positions)]
+        )
+        own = table[table["kind"] == "band"]
+        limits = pd.IntervalIndex.from_arrays(
+            own["start"], own["stop"], "left", name=positions.frequency_unit
+        )
+        is_classes, known = problem.task == "classification", np.arange(problem.n_train)
+        return Explanation(
+            name=data.name,
+            model=self.named.name,
+            positions=positions,
+            time=time,
+            channels=pd.Series(by_channel.importance, positions.channels, name="importance"),
+            bands=pd.Series(by_band.importance, limits, name="importance"),
+            table=table,
+            findings=found,
+            sentences=[own.sentence for own in found] or [self._nothing(evidence)],
+            prototypes=prototypes_of(data, known, self.n_averaged, jobs) if is_classes else {},
+            shapelets=shapes[0].shapelets if shapes else [],
+            n_tested=len(evidence.whole),
+            level=self.level,
+        )
+
+    def _profiles(self, evidence: Evidence, positions: Positions) -> tuple[Profile, ...]:
+        data = self.design.problem.data
+        count, length = data.series.n_channels, typical_length(data.series)
+        by_channel = Profile.of(evidence, [Part("channel", channel) for channel in range(count)])
+        # Windows that are cut at even steps begin anywhere.
+        is_aligned = data.series.equal_length and not data.schema.segment
+        leading = np.sort(np.argsort(-by_channel.importance, kind="stable")[:_CHANNELS_IN_TIME])
+        parts = [
+            own
+            for c in leading.tolist()
+            if is_aligned
+            for own in stretches(length, c, bool(positions.columns))
+        ]
+        by_time = Profile.of(evidence, parts, len(parts) * count // len(leading))
+        has_bands = positions.is_time and length >= _FEWEST_FOR_BANDS
+        return by_channel, by_time, Profile.of(evidence, bands(length) if has_bands else [])
+
+    def _nothing(self, evidence: Evidence) -> str:
+        if self.design.confounded:
+            return "Nothing can be said, because class cannot be told from recording or drift."
+        noun = "classes" if self.design.problem.task == "classification" else "targets"
+        why = "no stretch, channel, band or shape surely matters more than the rest"
+        if not evidence.tells_apart:
+            why = f"{self.named.name} is not shown to tell the {noun} apart on these series"
+            why += (
+                evidence.has_few_groups
+                * f", which {counted(evidence.n_units, 'group')} could hardly show"
+            )
+        return f"Nothing stands out: {why}."
+
+
+def _rows(profile: Profile, positions: Positions) -> Iterator[dict[str, Any]]:
+    for part, value, margin in zip(profile.parts, profile.importance, profile.margins, strict=True):
+        start, stop = limits_of(part, positions)
+        name = None if part.channel is None else positions.channels[part.channel]
+        if positions.columns and part.kind == "stretch":
+            name = positions.stretch(int(part.start), int(part.stop)).removeprefix("in ")
+        place = {"kind": part.kind, "name": name, "start": start, "stop": stop}
+        yield place | {"importance": value, "low": value - margin, "high": value + margin}

@@ -1,0 +1,86 @@
+"""What stands out among the importances, each in a plain sentence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from warpfold.data.positions import Positions
+from warpfold.explanation.importance import Evidence, Profile
+from warpfold.explanation.parts import Part
+from warpfold.explanation.shapes import Shapes
+from warpfold.phrases import counted, shown
+
+# A finding with this much more of the importance than of the series needs no other before it.
+_PLAIN = 0.3
+
+
+class Finding(NamedTuple):
+    """`kind` is stretch, shape, band or channel. `start` and `stop` are in the data's units."""
+
+    kind: str
+    sentence: str
+    channel: str | None = None
+    start: float | None = None
+    stop: float | None = None
+
+
+def findings_of(
+    by_channel: Profile,
+    by_time: Profile,
+    by_band: Profile,
+    shapes: list[Shapes],
+    positions: Positions,
+) -> list[Finding]:
+    """A stretch says most, then a shape, a band and a channel, unless it explains little."""
+    evidence, found = by_channel.evidence, []
+    is_classes = evidence.design.problem.task == "classification"
+    subject = "The classes differ most" if is_classes else "The target shows most"
+    caveat = f", at least in these {evidence.n_units} groups" * evidence.has_few_groups
+
+    def add(kind: str, words: str, lift: float, channel: int | None, *limits: float) -> None:
+        name = None if channel is None else positions.channels[channel]
+        sentence = f"{words}{positions.channel(channel)}{caveat}.".replace("most, in", "most in")
+        found.append((lift < _PLAIN, Finding(kind, sentence, name, *limits)))
+
+    if stretch := by_time.within_best_channel().standing_out(joins=not positions.columns):
+        part, lift = stretch
+        where = positions.stretch(int(part.start), int(part.stop))
+        add("stretch", f"{subject} {where}", lift, part.channel, *limits_of(part, positions))
+    if (not stretch or stretch[1] < _PLAIN) and (lift := _lift_of_shapes(evidence, shapes)):
+        best = shapes[0].shapelets[0]
+        count, rate = len(best.values), positions.rate
+        size = f"{count / rate:.2g} s" if rate else counted(count, "sample")
+        words = (
+            f"Class {shown(best.label)} is marked by a shape of about {size}, wherever it occurs"
+        )
+        add("shape", words, lift, best.channel)
+    channel = by_channel.standing_out(joins=False)
+    leading = channel[0].channel if channel else None
+    if band := by_band.standing_out(joins=True):
+        low, high = limits_of(band[0], positions)
+        ends = [f"{float(f'{end:.2g}'):,g}" for end in (low, high)]
+        where = f"from {ends[0]} to {ends[1]}" if low else f"in their level and below {ends[1]}"
+        add("band", f"{subject} {where} {positions.frequency_unit}", band[1], leading, low, high)
+    if channel:
+        add("channel", subject, channel[1], leading)
+    return [finding for _, finding in sorted(found, key=lambda pair: pair[0])]
+
+
+def limits_of(part: Part, positions: Positions) -> tuple[float, float]:
+    """In the data's units. Those of a stretch are its first and last samples'."""
+    if part.kind == "stretch":
+        return float(positions.axis[int(part.start)]), float(positions.axis[int(part.stop) - 1])
+    if part.kind == "band":
+        return part.start * (positions.rate or 1), part.stop * (positions.rate or 1)
+    return np.nan, np.nan
+
+
+def _lift_of_shapes(evidence: Evidence, shapes: list[Shapes]) -> float:
+    """How far swapping the best shapelet's matches surely outdoes their size; else 0."""
+    if not (shapes and evidence.tells_apart):
+        return 0
+    size = np.mean([own.size for own in shapes])
+    excess = np.concatenate([own.effects for own in shapes]) - size * evidence.whole
+    lift = float(excess.mean() / evidence.scale / max(1 - size, 0.25))
+    is_sure = excess.mean() > evidence.for_locating.margins(excess[None], 1 - evidence.level)[0]
+    return lift if is_sure and lift > _PLAIN / 2 else 0

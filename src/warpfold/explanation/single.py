@@ -1,0 +1,97 @@
+"""The stretches that drove one prediction."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from warpfold.data import DataError, Series
+from warpfold.data.positions import Positions
+from warpfold.explanation.findings import limits_of
+from warpfold.explanation.parts import Part, stretches
+from warpfold.models.covariates.columns import inputs_of, with_covariates_of
+from warpfold.models.out_of_fold import predict_with_proba
+from warpfold.models.predictor import Predictor
+from warpfold.phrases import listing, shown
+from warpfold.representations.resample import resample
+
+_CHANNELS, _NAMED, _NOTABLE = 3, 3, 0.25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Drivers:
+    """`table` has a row for each stretch, the strongest first. Its `effect` is how much of the
+    prediction it makes: in log odds against the next class, or in the target's unit.
+    """
+
+    id: Any
+    prediction: Any
+    table: pd.DataFrame
+    sentences: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+def explain_prediction(predictor: Predictor, source: Any, id: Any, **options: Any) -> Drivers:
+    """What changes a prediction most, when it is replaced by that stretch of the training mean.
+
+    Args:
+        predictor: As from `fit` or `load_model`.
+        source: What `predictor.table` takes, with any reading `options`.
+        id: The series, as the table's `id` column names it.
+
+    >>> print(explain_prediction(load_model("model.wf"), "new.csv", "visit 17"))
+    """
+    data = predictor.read(source, **options)
+    if not len(rows := np.flatnonzero(data.ids.astype(str) == str(id))):
+        raise DataError(f"{data.name} has no series {shown(id)}; its ids are {listing(data.ids)}")
+    data = data.take(rows[:1])
+    x, positions = data.series.block(), Positions.of(data)
+    usual = np.broadcast_to(x.mean(axis=2, keepdims=True), x.shape)
+    if predictor.familiarity and predictor.familiarity.mean.any():
+        usual = resample(Series.from_block(predictor.familiarity.mean[None]), x.shape[2]).block()
+    prediction, proba = predict_with_proba(predictor.estimator, inputs_of(data))
+
+    def effects(parts: list[Part]) -> np.ndarray:
+        altered = Series.from_block(np.vstack([part.swapped(x, usual) for part in parts]))
+        X = with_covariates_of(inputs_of(data), np.zeros(len(parts), int), altered)
+        said, scores = predict_with_proba(predictor.estimator, X)
+        if proba is None or scores is None:
+            return prediction[0] - said
+        own = predictor.classes_ == prediction[0]
+        logs, rival = (
+            np.log(np.vstack([proba, scores]) + 1e-12),
+            np.where(own, -1, proba[0]).argmax(),
+        )
+        odds = logs[:, own.argmax()] - logs[:, rival]
+        return odds[0] - odds[1:]
+
+    by_channel = np.abs(effects([Part("channel", channel) for channel in range(x.shape[1])]))
+    leading = np.argsort(-by_channel, kind="stable")[:_CHANNELS].tolist()
+    parts = [own for c in leading for own in stretches(x.shape[2], c, bool(positions.columns))]
+    found = effects(parts)
+    strength = np.abs(found) if proba is None else found
+    order = np.argsort(-strength, kind="stable")
+    table = pd.DataFrame(
+        [
+            (positions.channels[parts[i].channel or 0], *limits_of(parts[i], positions), found[i])
+            for i in order
+        ],
+        columns=["channel", "start", "stop", "effect"],
+    )
+    said = f"{prediction[0]:.4g}" if proba is None else shown(prediction[0])
+    sentences = [f"Series {shown(data.ids[0])} is predicted as {said}."]
+    for index in [i for i in order[:_NAMED] if strength[i] > max(_NOTABLE * strength.max(), 0)]:
+        part, effect = parts[index], found[index]
+        where = positions.stretch(int(part.start), int(part.stop)) + positions.channel(part.channel)
+        does = f"{'raise' if effect > 0 else 'lower'} that by {abs(effect):.3g}"
+        does = does if proba is None else f"raise the odds of that {np.exp(effect):,.1f} times"
+        sentences.append(f"Its values {where}{',' * (',' in where)} {does}.")
+    return Drivers(
+        data.ids[0],
+        prediction[0],
+        table,
+        sentences + ["No one stretch drove that."] * (len(sentences) == 1),
+    )

@@ -1,0 +1,135 @@
+"""How far a model's answer moves when part of a held-out series comes from another class's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from warpfold.data import Series
+from warpfold.evaluation.design import Design
+from warpfold.evaluation.named_models import NamedModel
+from warpfold.evaluation.problem import Problem
+from warpfold.evaluation.run import fit_on, known_classes, predict_and_score
+from warpfold.splits.plans import growing_order
+
+_MOST_FITS = 3
+_VALUES_AT_ONCE = 2_000_000
+Swap = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A fitted model, held-out `rows` in order of length, and for each a held-out donor."""
+
+    problem: Problem
+    named: NamedModel
+    model: Any
+    train: np.ndarray
+    rows: np.ndarray
+    donors: np.ndarray
+
+    @cached_property
+    def series(self) -> Series:
+        return self.problem.data.series.take(self.rows)
+
+    @cached_property
+    def given(self) -> Series:
+        """The donors' series, each cut or repeated to its recipient's length."""
+        series = self.problem.data.series.take(self.donors)
+        if series.equal_length and np.array_equal(series.offsets, self.series.offsets):
+            return series
+        pairs = zip(series, self.series.lengths, strict=True)
+        return Series.from_list([x[:, np.arange(length) % x.shape[1]] for x, length in pairs])
+
+    def effects(self, swaps: Sequence[Swap]) -> np.ndarray:
+        """`(n_swaps, n_rows)`: how far each swap moves the answer towards the donor's."""
+        size, found = max(_VALUES_AT_ONCE // self.series.values.size, 1), []
+        for first in range(0, len(swaps), size):
+            blocks = [
+                swap(own, other).ravel()
+                for swap in swaps[first : first + size]
+                for own, other in self._blocks
+            ]
+            found.append(self.effect_of(np.concatenate(blocks)))
+        return np.concatenate(found)
+
+    def effect_of(self, values: np.ndarray) -> np.ndarray:
+        """The same, from the values of one or more altered copies of `series`."""
+        return self._leaning(values) - self._unaltered
+
+    @cached_property
+    def _blocks(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        pairs = zip(self.series.by_length(), self.given.by_length(), strict=True)
+        return [(own[1], other[1]) for own, other in pairs]
+
+    @cached_property
+    def _unaltered(self) -> np.ndarray:
+        return self._leaning(self.series.values)
+
+    def _leaning(self, values: np.ndarray) -> np.ndarray:
+        """The log odds of the donor's class against the own, or the prediction in its direction."""
+        problem, copies = self.problem, len(values) // self.series.values.size
+        rows, offsets = np.tile(self.rows, copies), np.cumsum(np.tile(self.series.lengths, copies))
+        series = Series(values, np.append(0, offsets), self.series.n_channels)
+        X = problem.inputs_altered(self.named, rows, series)
+        prediction, scores = predict_and_score(self.model, X, problem)
+        own, other = problem.truth[rows], problem.truth[np.tile(self.donors, copies)]
+        if problem.task == "regression":
+            return (problem.encode(prediction) * np.sign(other - own)).reshape(copies, -1)
+        scores = problem.align(scores, known_classes(problem, self.model, self.train), len(rows))
+        if np.isnan(scores).any():
+            scores = 1.0 * (problem.encode(prediction)[:, None] == np.arange(len(problem.classes)))
+        elif hasattr(self.model, "predict_proba"):  # Ours are never 0; a share of votes may be.
+            scores = np.log(scores + (1e-12 if self.named.is_ours else 1e-2))
+        each = np.arange(len(rows))
+        return (scores[each, other] - scores[each, own]).reshape(copies, -1)
+
+
+def folds_of(
+    design: Design, named: NamedModel, n_train: int, n_tested: int, n_jobs: int
+) -> Iterator[Fold]:
+    """Up to three fits on samples of the design's training parts, which share `n_tested` series."""
+    problem, rng = design.problem, np.random.default_rng(named.seed)
+    strata = problem.truth if problem.task == "classification" else np.zeros(len(problem.truth))
+    pairs = _merged(design)
+    for train, test in pairs:
+        order = growing_order(strata[train], np.arange(len(train)), rng)
+        train = np.sort(train[np.argsort(order, kind="stable")[:n_train]])
+        test = rng.permutation(test[np.isin(strata[test], strata[train])])
+        # Classes take turns, so that a rare one counts as much as a common one.
+        turns = pd.Series(test).groupby(strata[test]).cumcount().to_numpy()
+        test = test[np.argsort(turns, kind="stable")[: -(-n_tested // len(pairs))]]
+        if len(np.unique(problem.truth[test])) > 1:
+            rows = test[np.argsort(problem.data.series.lengths[test], kind="stable")]
+            donors = rows[_donors(problem.truth[rows], rng)]
+            yield Fold(problem, named, fit_on(problem, named, train, n_jobs), train, rows, donors)
+
+
+def _merged(design: Design) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Neighbouring folds of the first repeat as one, trained on what they all train on."""
+    splits = [split for split in design.splits if split.repeat == design.splits[0].repeat]
+    truth, is_classes = design.problem.truth, design.problem.task == "classification"
+    pairs = []
+    for part in np.array_split(np.arange(len(splits)), min(len(splits), _MOST_FITS)):
+        is_kept = np.ones(len(truth), bool)
+        for index in part:
+            if (chosen := splits[index].chosen) is not None:
+                is_kept &= np.bincount(chosen, minlength=len(truth)) > 0
+            is_kept[splits[index].test] = False
+        if len(np.unique(truth[is_kept])) > is_classes:
+            pairs.append((np.flatnonzero(is_kept), np.concatenate([splits[i].test for i in part])))
+    return pairs
+
+
+def _donors(truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each, the position of one with another label. All give about equally often."""
+    uses, found = rng.random(len(truth)), np.empty(len(truth), int)
+    for index in rng.permutation(len(truth)):
+        found[index] = np.where(truth == truth[index], np.inf, uses).argmin()
+        uses[found[index]] += 1
+    return found
