@@ -46,3 +46,8 @@ def test_it_keeps_the_peak_that_a_mean_blurs_at_any_offset_and_threads():
 def test_a_band_too_wide_to_hold_is_refused():
     with pytest.raises(DataError, match="narrower window"):
         wf.barycenter(np.zeros((2, 20_000)))
+
+
+def test_one_series_is_its_own_average_and_at_no_distance():
+    assert_allclose(wf.barycenter([[1.0, 3, 2]]), [1, 3, 2], atol=1e-6)
+    assert wf.pairwise([[1.0, 3, 2]]).tolist() == [[0]]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from warpfold.data.positions import Positions
 from warpfold.explanation.importance import Evidence, Profile
@@ -60,7 +61,9 @@ def findings_of(
         low, high = limits_of(band[0], positions)
         ends = [f"{float(f'{end:.2g}'):,g}" for end in (low, high)]
         where = f"from {ends[0]} to {ends[1]}" if low else f"in their level and below {ends[1]}"
-        add("band", f"{subject} {where} {positions.frequency_unit}", band[1], leading, low, high)
+        # That smooth series differ in their low frequencies is no news.
+        lift = min(band[1], 1 - _usual_share(evidence, band[0], leading))
+        add("band", f"{subject} {where} {positions.frequency_unit}", lift, leading, low, high)
     if channel:
         add("channel", subject, channel[1], leading)
     return [finding for _, finding in sorted(found, key=lambda pair: pair[0])]
@@ -73,6 +76,17 @@ def limits_of(part: Part, positions: Positions) -> tuple[float, float]:
     if part.kind == "band":
         return part.start * (positions.rate or 1), part.stop * (positions.rate or 1)
     return np.nan, np.nan
+
+
+def _usual_share(evidence: Evidence, band: Part, channel: int | None) -> float:
+    """The band's share of the power, in the class that has least of it."""
+    fold, shares = evidence.folds[0], []
+    for x in fold.series:
+        x = x[None] if channel is None else x[None, channel : channel + 1]
+        inside = band.swapped(np.zeros_like(x), x - x.mean(axis=2, keepdims=True))
+        shares.append(np.mean(inside.var(axis=2) / (x.var(axis=2) + 1e-300)))
+    is_classes = fold.problem.task == "classification"
+    return float(pd.Series(shares).groupby(fold.problem.truth[fold.rows] * is_classes).mean().min())
 
 
 def _lift_of_shapes(evidence: Evidence, shapes: list[Shapes]) -> float:

@@ -79,7 +79,7 @@ def run(work: Callable[[int, int], object], total: int, n_jobs: int | None = Non
     Chunk sizes depend on the clock, so results must not depend on them. Short chunks let
     Ctrl-C through, and a pool per call survives `fork`. The calling thread works too.
     """
-    n_threads = min(effective_n_jobs(n_jobs), total)
+    n_threads = max(min(effective_n_jobs(n_jobs), total), 1)
     listener = _listener.get()
     lock = threading.Lock()
     claimed = done = 0

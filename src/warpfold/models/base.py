@@ -36,6 +36,10 @@ class MostProbable(ClassifierMixin):
         proba = self.predict_proba(X)
         return self.classes_[proba.argmax(axis=1)], proba
 
+    def blind_proba(self, shares: np.ndarray) -> np.ndarray:
+        """Those of a series that tells it nothing, given the classes' shares in training."""
+        return shares
+
 
 def check_labels(estimator: BaseEstimator, y: Any, n_series: int) -> np.ndarray:
     """Record `classes_` on the estimator, and return each series' position in it."""

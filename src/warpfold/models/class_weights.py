@@ -41,6 +41,24 @@ def class_weights(class_weight: Any, y: np.ndarray, units: np.ndarray) -> np.nda
     return weights if np.ptp(weights) else None
 
 
+def capped(weights: np.ndarray, y: np.ndarray, models: list[Any], mix: Any) -> np.ndarray:
+    """No more than it takes to make a tie where these fitted models, mixed so, can tell nothing.
+
+    Calibration flattens the probabilities of a model that has learned little. Full weights would
+    then always pick the class that is rarest in training, and that is often the one held out.
+    """
+    classes, counts = np.unique(y, return_counts=True)
+    shares = counts / counts.sum()
+    blind = [
+        own.blind_proba(shares)
+        if hasattr(own, "blind_proba")
+        else np.ones(len(classes)) / len(classes)
+        for own in models
+    ]
+    mixed = np.asarray(mix) @ blind
+    return np.minimum(weights, mixed.max() / np.maximum(mixed, 1e-300))
+
+
 def weighed(classes: np.ndarray, proba: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The class whose probability times its weight is highest."""
     return classes[(proba * weights).argmax(axis=1)]

@@ -40,6 +40,7 @@ def overlaid(
             linewidth=0,
         )
     ax.set(ylabel=literal(positions.values_title(channel)), ylim=limits)
+    ax.yaxis.set_major_formatter("{x:zg}")  # A shared exponent would stand in the legend.
     label_positions(ax, positions)
     legend_above(ax, lines, list(curves))
     return ax

@@ -109,6 +109,18 @@ def test_weights_shrink_for_a_class_from_one_subject_and_spare_neighbours():
     assert weights("euclidean:k=3") is weights("majority") is weights(class_weight=None) is None
 
 
+@pytest.mark.parametrize(
+    "spec", ["minirocket:n_kernels=168", "quant:n_trees=20", "pls", "logistic"]
+)
+def test_weights_do_not_give_away_the_class_that_is_held_out(spec):
+    groups = np.arange(80) // 8
+    found = []
+    for seed in range(4):
+        data = wf.Dataset(np.random.default_rng(seed).normal(size=(80, 12)), groups % 2, groups)
+        found.append(wf.compare(spec, data, cv="loo").summary.estimates[spec]["accuracy"].value)
+    assert np.mean(found) < 0.56
+
+
 def test_one_stray_value_leaves_the_channels_their_scale():
     train, test = (generate(80, 100, n_channels=2, seed=seed) for seed in (0, 1))
     X = np.array(train.X)

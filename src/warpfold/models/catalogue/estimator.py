@@ -15,7 +15,7 @@ from warpfold.models.catalogue.entries import Kind, Options
 from warpfold.models.catalogue.specs import Spec, parse_spec
 from warpfold.models.catalogue.steps import Chain
 from warpfold.models.catalogue.tuning import Tuner
-from warpfold.models.class_weights import check_class_weight, class_weights, weighed
+from warpfold.models.class_weights import capped, check_class_weight, class_weights, weighed
 from warpfold.models.covariates.columns import WithCovariates
 from warpfold.models.covariates.stacking import apply_stack, check_stack, fit_stack
 from warpfold.models.neighbors.knn import check_neighbors
@@ -97,6 +97,10 @@ class CatalogueModel(BaseEstimator):
         if isinstance(series, WithCovariates) and not spec.entry.is_baseline:
             model = self._build(choice.options)
             self.stack_ = fit_stack(model, prepared, y, groups, series.covariates, seed)
+        if weights is not None and isinstance(self.class_weight, str):
+            stack = self.stack_ or {"members": [], "weights": [1.0]}
+            models = [self.estimator_, *stack["members"]]
+            self.class_weights_ = capped(weights, y, models, stack["weights"])
         return self
 
     def prepare(self, X: Any) -> Series:

@@ -174,6 +174,9 @@ class EnsembleClassifier(MostProbable, _Ensemble):
         mean = sum(weight * _bounded(scores[name]) for name, weight in self.weights_.items())
         return softmax(self.sharpness_ * mean, axis=1)
 
+    def blind_proba(self, shares: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness_ * (1 - self.weights_["dtw"]) * shares)
+
     def _fit_references(self, series: Series, labels: np.ndarray, seed: int) -> np.ndarray:
         """Keep a stratified sample, small enough for DTW to cost about what MultiRocket does."""
         size = self._outlines(series.take(np.arange(1))).size

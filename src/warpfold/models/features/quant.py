@@ -99,6 +99,9 @@ class QuantClassifier(MostProbable, _OnQuant):
         shares = _shares(votes)
         return shares if self.sharpness_ == 1 else softmax(self.sharpness_ * np.log(shares), axis=1)
 
+    def blind_proba(self, shares: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness_ * np.log(shares))
+
     def _calibration(self) -> dict[str, Any]:
         return {"sharpness_": self.sharpness_}
 

@@ -68,6 +68,9 @@ class _Classifier(MostProbable, _Model):
         """The softmax of each class's ridge output times `sharpness_`."""
         return softmax(self._outputs(X) * self.sharpness_, axis=1)
 
+    def blind_proba(self, shares: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness_ * shares)
+
     def decision_function(self, X: Any) -> np.ndarray:
         """Log odds of `classes_[1]` for two classes; otherwise a score per class."""
         scores = self._outputs(X) * self.sharpness_

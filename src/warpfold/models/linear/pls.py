@@ -150,6 +150,9 @@ class PLSClassifier(MostProbable, _PLS):
         super()._restore()
         check_number("sharpness_", self.sharpness_, above=0)
 
+    def blind_proba(self, shares: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness_ * shares)
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax of each class's output times `sharpness_`."""
         return softmax(self._scores(X) * self.sharpness_, axis=1)
