@@ -128,5 +128,5 @@ def test_one_prediction_s_effects_add_up_for_a_linear_model():
 
 def test_the_report_explains_a_leader_only_if_it_beats_chance():
     X, y = marked()
-    assert "in samples 20 to 29, in channel 2" in wf.compare("euclidean", wf.Dataset(X, y))._html()
+    assert "in samples 16 to 32, in channel 2" in wf.compare("euclidean", wf.Dataset(X, y))._html()
     assert "sees it" not in wf.compare("euclidean", wf.Dataset(X[:, 0], y))._html()

@@ -15,7 +15,7 @@ from warpfold.evaluation.design import Design
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.explanation.findings import Finding, findings_of, limits_of
 from warpfold.explanation.importance import Evidence, Profile
-from warpfold.explanation.parts import Part, bands, stretches
+from warpfold.explanation.parts import N_BANDS, N_STRETCHES, Part, bands, stretches
 from warpfold.explanation.prototypes import Prototype, prototypes_of
 from warpfold.explanation.shapes import FEWEST_SAMPLES, Shapelet, Shapes
 from warpfold.explanation.swaps import folds_of
@@ -24,6 +24,7 @@ from warpfold.phrases import counted
 from warpfold.representations.resample import typical_length
 
 _CHANNELS_IN_TIME = 3
+_VALUES_IN_A_MOMENT = 250_000  # The slowest default model predicts these in about half a second.
 _FEWEST_FOR_BANDS, _MOST_VALUES = 16, 4_000_000
 
 
@@ -73,20 +74,23 @@ class Explainer:
     n_train: int = 3000
     n_tested: int = 300
     n_averaged: int = 200
+    n_stretches: int = N_STRETCHES
+    n_bands: int = N_BANDS
 
     @classmethod
     def for_report(cls, design: Design, named: NamedModel, level: float, n_jobs: Any) -> Explainer:
         """In proportion to the work of the comparison, and by sizes alone, so that it repeats."""
+        series, (n_stretches, n_bands) = design.problem.data.series, (12, 8)
         work = sum(split.n_train + len(split.test) for split in design.splits)
-        return cls(
-            design,
-            named,
-            level,
-            n_jobs,
-            min(max(work // 10, 300), 3000),
-            min(max(work // 80, 48), 200),
-            30,
+        n_parts = (
+            n_stretches * min(series.n_channels, _CHANNELS_IN_TIME) + n_bands + series.n_channels
         )
+        predictions = max(_VALUES_IN_A_MOMENT * len(series) // series.values.size, work // 2)
+        n_train, n_tested = (
+            min(max(work // 10, 300), 3000),
+            min(max(predictions // n_parts, 24), 200),
+        )
+        return cls(design, named, level, n_jobs, n_train, n_tested, 30, n_stretches, n_bands)
 
     def run(self) -> Explanation:
         design, problem, jobs = self.design, self.design.problem, effective_n_jobs(self.n_jobs)
@@ -149,11 +153,15 @@ class Explainer:
             own
             for c in leading.tolist()
             if is_aligned
-            for own in stretches(length, c, bool(positions.columns))
+            for own in stretches(length, c, bool(positions.columns), self.n_stretches)
         ]
         by_time = Profile.of(evidence, parts, len(parts) * count // len(leading))
         has_bands = positions.is_time and length >= _FEWEST_FOR_BANDS
-        return by_channel, by_time, Profile.of(evidence, bands(length) if has_bands else [])
+        return (
+            by_channel,
+            by_time,
+            Profile.of(evidence, bands(length, self.n_bands) if has_bands else []),
+        )
 
     def _nothing(self, evidence: Evidence) -> str:
         if self.design.confounded:

@@ -41,15 +41,17 @@ class Part:
         return np.minimum(rise, fall) * np.ones(length)
 
 
-def stretches(length: int, channel: int | None, are_columns: bool = False) -> list[Part]:
+def stretches(
+    length: int, channel: int | None, are_columns: bool = False, count: int = N_STRETCHES
+) -> list[Part]:
     """Stretches whose weights sum to 1 at every sample. Named columns each stand alone."""
-    count = min(length, MOST_COLUMNS if are_columns else N_STRETCHES)
+    count = min(length, MOST_COLUMNS if are_columns else count)
     edges, fade = np.arange(count + 1) * length // count, 0 if are_columns else length // count / 2
     return [Part("stretch", channel, a, b, fade) for a, b in pairwise(edges.tolist())]
 
 
-def bands(length: int, channel: int | None = None) -> list[Part]:
+def bands(length: int, count: int = N_BANDS) -> list[Part]:
     """Narrower towards the low frequencies, each with at least one that the length resolves."""
-    edges = np.ceil(np.square(np.arange(N_BANDS) / N_BANDS) * length / 2)
+    edges = np.ceil(np.square(np.arange(count) / count) * length / 2)
     limits = [*((np.unique(edges) - 0.5).clip(0) / length).tolist(), 0.5]
-    return [Part("band", channel, low, high) for low, high in pairwise(limits)]
+    return [Part("band", None, low, high) for low, high in pairwise(limits)]
