@@ -51,10 +51,10 @@ def findings_of(
         best = shapes[0].shapelets[0]
         count, rate = len(best.values), positions.rate
         size = f"{count / rate:.2g} s" if rate else counted(count, "sample")
-        words = (
-            f"Class {shown(best.label)} is marked by a shape of about {size}, wherever it occurs"
-        )
-        add("shape", words, lift, best.channel)
+        kind = f"a shape of about {size}, wherever it occurs"
+        if (place := shapes[0].place) is not None:
+            kind = f"its shape {positions.stretch(place, place + count)}"
+        add("shape", f"Class {shown(best.label)} is marked by {kind}", lift, best.channel)
     channel = by_channel.standing_out(joins=False)
     leading = channel[0].channel if channel else None
     if band := by_band.standing_out(joins=True):

@@ -43,6 +43,7 @@ class Shapes:
     shapelets: list[Shapelet]
     effects: np.ndarray
     size: float  # the share of a series that is swapped
+    place: int | None  # where the best one's matches begin, if that is nearly always the same
 
     @classmethod
     def of(cls, fold: Fold, channel: int, seed: int, n_jobs: int) -> Shapes:
@@ -70,7 +71,10 @@ class Shapes:
         pairs = zip(fold.series, fold.given, starts[:, best], donated[:, best], strict=True)
         altered = [_transplanted(*pair, spans[best], channel).ravel() for pair in pairs]
         size = min(2 * spans[best] / np.median(own.lengths), 1)
-        return cls(shapelets, fold.effect_of(np.concatenate(altered))[0], size)
+        offsets = np.abs(starts[is_member[:, best], best] - sources[best, 1])
+        is_fixed = own.equal_length and len(offsets) and np.quantile(offsets, 0.8) < spans[best] / 4
+        place = int(sources[best, 1]) if is_fixed else None
+        return cls(shapelets, fold.effect_of(np.concatenate(altered))[0], size, place)
 
 
 def _one_channel(series: Series, channel: int) -> Series:
