@@ -71,9 +71,11 @@ def stored(n, ours):
     model = wf.KNeighborsClassifier(distance="euclidean").fit(walks(n, 200), np.arange(n) % 2)
     save, load = (wf.save_model, wf.load_model) if ours else (joblib.dump, joblib.load)
 
+    path = scratch() / ("model.wf" if ours else "model.joblib")
+
     def run():
-        save(model, scratch() / "model")
-        return load(scratch() / "model").labels_[:10]
+        save(model, path)
+        return load(path).labels_[:10]
 
     return run
 
