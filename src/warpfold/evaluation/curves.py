@@ -15,6 +15,7 @@ from warpfold.evaluation.named_models import NamedModel, name_models
 from warpfold.evaluation.outcome import costs_frame
 from warpfold.evaluation.problem import Problem
 from warpfold.evaluation.run import Trial, run_trials
+from warpfold.models.catalogue.estimator import sampling_of
 from warpfold.models.catalogue.specs import Spec, parse_spec
 from warpfold.splits import Split, growing_order
 
@@ -56,9 +57,9 @@ def validation_curve(
     for value in values:
         if isinstance(model, Spec):
             varied = parse_spec(f"{model.name}:{parameter}={value}")
-            named = NamedModel.of(name, varied, problem.task, seed)
+            named = _named(name, varied, problem, seed)
         else:
-            named = NamedModel.of(name, model, problem.task, seed)
+            named = _named(name, model, problem, seed)
             named.estimator.set_params(**{parameter: value})
         points.append({parameter: value} | _errors(problem, named, splits, n_jobs))
     return _curve(name, parameter, problem, points)
@@ -79,7 +80,7 @@ def learning_curve(
     The parts are nested and stratified, and grow by whole groups. `n_train` is their mean size.
     """
     name, model, problem, splits = _prepared(model, data, cv, seed, task)
-    named = NamedModel.of(name, model, problem.task, seed)
+    named = _named(name, model, problem, seed)
     points = []
     for share in shares:
         if not 0 < share <= 1:
@@ -97,6 +98,12 @@ def _prepared(
     problem = Problem.of(load_split(data)[0], task)
     design = cross_validation(problem, cv, seed)
     return *next(iter(named.items())), design.problem, design.splits
+
+
+def _named(name: str, model: Any, problem: Problem, seed: int) -> NamedModel:
+    """Curves count plain errors, so classes are not weighted."""
+    settings = {"class_weight": None, **sampling_of(problem.data)}
+    return NamedModel.of(name, model, problem.task, seed, **settings)
 
 
 def _shrunk(problem: Problem, split: Split, share: float, seed: int) -> Split:

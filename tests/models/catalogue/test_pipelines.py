@@ -63,6 +63,12 @@ def test_compare_equals_refitting_steps_on_each_training_part(spec):
         assert_array_equal(fold["prediction"], refitted)
 
 
+def test_curves_give_steps_the_data_s_units():
+    spec = "spectrum+crop:from=8:to=14+euclidean"
+    assert wf.validation_curve(spec, tones(), "k", [1]).table["validation_error"].max() < 0.05
+    assert wf.learning_curve(spec, tones(), [1]).table["validation_error"].max() < 0.05
+
+
 def test_a_step_that_needs_a_rate_asks_for_it():
     with pytest.raises(DataError, match=r"bandpass: .* --rate"):
         wf.fit("bandpass:low=5+euclidean", generate(12, 40))
