@@ -63,6 +63,12 @@ def test_they_follow_their_series_into_folds_and_test_sets():
         assert table.loc["majority", "balanced_accuracy"] == 0.5
 
 
+def test_the_letter_case_of_a_level_does_not_matter():
+    model, new = wf.fit(SPEC, wf.load(visits(90, 0), covariates="age,ward")), visits(20, 1)
+    typed = new.assign(ward=new["ward"].str.upper() + " ")
+    assert_allclose(model.predict_proba(typed), model.predict_proba(new))
+
+
 def test_a_target_and_attributes_in_python():
     def data(seed):
         rng = np.random.default_rng(seed)

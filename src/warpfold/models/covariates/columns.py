@@ -109,10 +109,10 @@ def _numbers(column: pd.Series) -> np.ndarray:
 
 
 def _texts(column: pd.Series) -> np.ndarray:
-    return np.where(column.isna(), "", np.strings.strip(column.to_numpy(str)))
+    return np.where(column.isna(), "", np.strings.lower(np.strings.strip(column.to_numpy(str))))
 
 
 def _blanks(column: pd.Series) -> np.ndarray:
     if column.dtype.kind in "biuf":
         return np.isnan(_numbers(column))
-    return np.isin(_texts(column), ["", "NA", "n/a", "N/A", "?", "-"])
+    return np.isin(_texts(column), ["", "na", "n/a", "?", "-"])
