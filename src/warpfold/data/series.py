@@ -87,6 +87,12 @@ class Series:
         source = np.repeat(shift, lengths * self.n_channels)
         return Series(self.values[source + np.arange(len(source))], offsets, self.n_channels)
 
+    def even_sample(self, most: int) -> Series:
+        """Up to `most` series, evenly spaced: not the first few, as files are often sorted."""
+        if len(self) <= most:
+            return self
+        return self.take(np.linspace(0, len(self) - 1, most).astype(int))
+
     def block(self, needed_by: str = "This step") -> np.ndarray:
         """A `(n_series, n_channels, length)` view; an error if lengths differ."""
         if not self.equal_length:

@@ -42,7 +42,7 @@ def barycenter(
     series, distance = as_series(X), DTW(window=window)
     length = typical_length(series)
     aligner = _Aligner(series, distance, length, n_jobs)
-    some = series.take(np.unique(np.linspace(0, len(series) - 1, _FOR_THE_START).astype(int)))
+    some = series.even_sample(_FOR_THE_START)
     central = resample(some.take(np.array([medoid(some, distance, n_jobs)])), length)[0]
     starts = [aligner.standard(x) for x in (resample(series, length).block().mean(axis=0), central)]
     descents = [aligner.descend(start) for start in starts]

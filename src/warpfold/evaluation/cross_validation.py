@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from warpfold.data import DataError
-from warpfold.evaluation.design import Design
+from warpfold.evaluation.design import FEW_GROUPS, Design
 from warpfold.evaluation.problem import Problem
 from warpfold.phrases import counted, listing
 from warpfold.splits import (
@@ -32,8 +32,6 @@ from warpfold.splits import (
 )
 from warpfold.splits.dependence import Sequence, can_part, find_sequence, with_reach
 
-# Fewer groups than this, if they are not what is left out, are too few to be the units.
-FEW_GROUPS = 10
 NO_RECORDINGS = (
     "If the series are independent all the same, name a plan such as --cv 10 to get a verdict; if "
     "they have subjects, name those with --group."

@@ -11,6 +11,9 @@ from warpfold.evaluation.problem import Problem
 from warpfold.phrases import listing
 from warpfold.splits import Split
 
+# Fewer groups than this, if they are not what is left out, are too few to be the units.
+FEW_GROUPS = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Design:

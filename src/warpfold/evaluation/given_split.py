@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from warpfold.data import DataError
-from warpfold.evaluation.design import Design
+from warpfold.evaluation.design import FEW_GROUPS, Design
 from warpfold.evaluation.problem import Problem
 from warpfold.models.familiarity import Familiarity, describe
 from warpfold.phrases import counted, listing
@@ -17,7 +17,6 @@ from warpfold.splits.dependence import with_reach
 
 # The verdict speaks of what at least this share of the test set has in common with training.
 NOTABLE = 0.05
-FEW_GROUPS = 10
 
 
 def given_split(

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from warpfold.evaluation.design import Design
 from warpfold.explanation.parts import Part
 from warpfold.explanation.swaps import Fold
+from warpfold.summary.cases import OVERLAP
 
-_OVERLAP = 1.5  # Under cross-validation, each series also trains the others' models.
 _NEARLY_AS_HIGH = 0.4
 _LEAST_IMPORTANCE = 0.1
 _FEW_UNITS = 10
@@ -63,7 +63,7 @@ class Evidence:
         pulls = self._members @ (effects - effects.mean(axis=1, keepdims=True)).T
         count = max(self.n_units - 1, 1)
         variance = np.square(pulls).sum(axis=0) * (count + 1) / count / effects.shape[1] ** 2
-        variance *= _OVERLAP if len(self.folds) > 1 else 1
+        variance *= OVERLAP if len(self.folds) > 1 else 1
         tail = (1 - self.level if risk is None else risk) / 2
         return (
             -special.stdtrit(count, tail) * np.sqrt(variance)

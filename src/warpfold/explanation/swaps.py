@@ -15,7 +15,7 @@ from warpfold.evaluation.design import Design
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.evaluation.problem import Problem
 from warpfold.evaluation.run import fit_on, known_classes, predict_and_score
-from warpfold.splits.plans import growing_order
+from warpfold.splits.plans import stratified_sample
 
 _MOST_FITS = 3
 _VALUES_AT_ONCE = 2_000_000
@@ -98,8 +98,7 @@ def folds_of(
     strata = problem.truth if problem.task == "classification" else np.zeros(len(problem.truth))
     pairs = _merged(design)
     for train, test in pairs:
-        order = growing_order(strata[train], np.arange(len(train)), rng)
-        train = np.sort(train[np.argsort(order, kind="stable")[:n_train]])
+        train = np.sort(train[stratified_sample(strata[train], n_train, rng)])
         test = rng.permutation(test[np.isin(strata[test], strata[train])])
         # Classes take turns, so that a rare one counts as much as a common one.
         turns = pd.Series(test).groupby(strata[test]).cumcount().to_numpy()

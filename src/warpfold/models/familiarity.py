@@ -51,8 +51,7 @@ class Familiarity:
         cls, series: Series, n_units: int, targets: Any = None, normalized: bool = False
     ) -> Familiarity:
         """A model that sees `normalized` series cares for neither level nor scale."""
-        if len(series) > _MOST_SERIES:
-            series = series.take(np.linspace(0, len(series) - 1, _MOST_SERIES).astype(int))
+        series = series.even_sample(_MOST_SERIES)
         length = min(typical_length(series), max(_MOST_MEAN_VALUES // series.n_channels, 1))
         # The mean of fewer than three would give a series away.
         mean = resample(series, length).block().mean(axis=0) * (len(series) > 2)

@@ -43,12 +43,17 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": COLORS[index % len(COLORS)], "linestyle": _DASHES[index % len(_DASHES)]}
 
 
-def literal(value: Any, longest: int = LONGEST_LABEL) -> str:
-    """A user's label, cut in the middle to fit, which Matplotlib will not read as mathematics."""
+def shortened(value: Any, longest: int) -> str:
+    """A user's label on one line, cut in the middle to fit."""
     text = " ".join(str(value).split())
     if len(text) > longest:
         text = f"{text[: longest // 2]}…{text[-((longest - 1) // 2) :]}"
-    return text.replace("$", r"\$")
+    return text
+
+
+def literal(value: Any, longest: int = LONGEST_LABEL) -> str:
+    """A shortened label that Matplotlib will not read as mathematics."""
+    return shortened(value, longest).replace("$", r"\$")
 
 
 def name_rows(ax: Axes, names: Sequence[Any]) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from warpfold import plot
 from warpfold.data import Series, as_series
-from warpfold.plot.style import literal, sentence_case
+from warpfold.plot.style import sentence_case, shortened
 from warpfold.report.blocks import Panel, Section, TextTable, number
 from warpfold.report.figures import svg_of_cells
 from warpfold.results.records import Result
@@ -109,9 +109,7 @@ def _beside_neighbors(record: Result, cases: pd.DataFrame) -> list[Panel]:
         found.append([nearest(train.series, queries[-1], np.flatnonzero(pool)) for pool in pools])
         names.append([f"{len(queries)}. {name}", *train.ids[found[-1]].astype(str)])
         titles.append(
-            f"{len(queries)}. Class {literal(truth, 18)}, taken for {literal(taken, 18)}".replace(
-                "\\$", "$"
-            )
+            f"{len(queries)}. Class {shortened(truth, 18)}, taken for {shortened(taken, 18)}"
             if by_class
             else f"{len(queries)}. Target {truth:.4g}, neighbour's {train.y[found[-1][0]]:.4g}"
         )

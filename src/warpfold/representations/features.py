@@ -50,7 +50,8 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def features(self, series: Series, n_jobs: int | None) -> np.ndarray:
         """`transform` for validated series; always a new array, whatever `set_output` says."""
-        raise NotImplementedError
+        out = np.empty((len(series), self.n_features_out_), np.float32)
+        return self.reduce(series, lambda features: features, out, n_jobs)
 
     def project(
         self, series: Series, centre: np.ndarray, weights: np.ndarray, n_jobs: int | None
@@ -64,8 +65,7 @@ class FeatureMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
         """Fill `out`, a row per series, with `step` of the features of each batch; return it."""
-        out[:] = step(self.features(series, n_jobs))
-        return out
+        raise NotImplementedError
 
     def _learn(self, series: Series) -> int:
         """Fit the map, and return its number of features."""

@@ -42,10 +42,6 @@ class Quant(FeatureMap):
             for width, starts in _intervals(length, self.depth)
         )
 
-    def features(self, series: Series, n_jobs: int | None) -> np.ndarray:
-        out = np.empty((len(series), self.n_features_out_), np.float32)
-        return self.reduce(series, lambda features: features, out, n_jobs)
-
     def reduce(
         self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:

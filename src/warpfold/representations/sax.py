@@ -85,9 +85,8 @@ class SAX(Representation):
         if self.breakpoints == "gaussian":
             self.breakpoints_ = np.tile(ndtri(levels), (series.n_channels, 1))
             return
-        if self.max_series and self.max_series < len(series):
-            # Not the first few: files are often sorted by class.
-            series = series.take(np.linspace(0, len(series) - 1, self.max_series).astype(int))
+        if self.max_series:
+            series = series.even_sample(self.max_series)
         pooled = self._means(series).swapaxes(0, 1).reshape(series.n_channels, -1)
         pooled.sort()  # Faster than the partition at many points that `quantile` would make.
         self.breakpoints_ = np.quantile(pooled, levels, axis=1, overwrite_input=True).T.copy()

@@ -67,14 +67,10 @@ class Shapelets(FeatureMap):
         self._draw(series, np.zeros(len(labels)) if labels.dtype.kind == "f" else labels)
         return self
 
-    def features(self, series: Series, n_jobs: int | None) -> np.ndarray:
-        """For each bundle: 16 least distances, 16 places, and 16 shares of matches."""
-        out = np.empty((len(series), self.n_features_out_), np.float32)
-        return self.reduce(series, lambda features: features, out, n_jobs)
-
     def reduce(
         self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
+        """For each bundle: 16 least distances, 16 places, and 16 shares of matches."""
         state = self.values_, self.dilations_, self.normalized_, self.thresholds_
 
         def work(start: int, stop: int) -> None:

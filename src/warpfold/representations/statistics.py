@@ -1,5 +1,6 @@
 """A few dozen statistics of each channel that a person can read."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,13 @@ class Statistics(FeatureMap):
         series = check_series(self, X, reset=False)
         return map_blocks(series, _table).values.reshape(len(series), -1)
 
-    def features(self, series: Series, n_jobs: int | None) -> np.ndarray:
+    def reduce(
+        self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
+    ) -> np.ndarray:
         channels = np.arange(series.n_channels)
         table = map_blocks(series, lambda block: _table(self.standard(block, channels)))
-        return table.values.reshape(len(series), -1).astype(np.float32)
+        out[:] = step(table.values.reshape(len(series), -1).astype(np.float32))
+        return out
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

@@ -250,3 +250,8 @@ def _places(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         )
     order = np.lexsort((rng.permutation(len(strata)), rng.permutation(strata.max() + 1)[strata]))
     return np.argsort(order)
+
+
+def stratified_sample(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Up to `most` rows, in the order in which a growing sample takes them."""
+    return np.argsort(growing_order(y, np.arange(len(y)), rng), kind="stable")[:most]

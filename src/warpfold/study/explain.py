@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from warpfold.data import csv_text, whole_file, write_text
+from warpfold.data import csv_text, write_text
 from warpfold.data.outputs import claim, paths_among
 from warpfold.evaluation.named_models import BASELINE, name_models
 from warpfold.explanation.explaining import Explainer, Explanation
@@ -54,6 +54,5 @@ def explain(
             for path, text in zip(
                 paths, [render_explanation(found, train), csv_text(table)], strict=True
             ):
-                with whole_file(path) as temporary:
-                    write_text(temporary, text)
+                write_text(path, text)
     return found

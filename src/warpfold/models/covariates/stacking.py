@@ -21,7 +21,7 @@ from warpfold.models.linear.pls import PLSRegressor
 from warpfold.models.out_of_fold import OutOfFold, Splits, tested
 from warpfold.representations.state import expect
 from warpfold.splits import fit_with_groups, inner_splits
-from warpfold.splits.plans import growing_order
+from warpfold.splits.plans import stratified_sample
 
 _MOST_ROWS, _FOLDS = 3000, 3
 _LEAST_PROBABILITY = 1e-4
@@ -35,8 +35,7 @@ def fit_stack(
 ) -> Stack:
     """`model` is unfitted, and is fitted here on folds of a sample."""
     strata = y if is_classifier(model) else np.zeros(len(y))
-    order = growing_order(strata, np.arange(len(y)), np.random.default_rng(seed))
-    rows = np.sort(np.argsort(order, kind="stable")[:_MOST_ROWS])
+    rows = np.sort(stratified_sample(strata, _MOST_ROWS, np.random.default_rng(seed)))
     classes = np.unique(y) if is_classifier(model) else None
     sample, y, groups = series.take(rows), y[rows], None if groups is None else groups[rows]
     kept, said = _held_out([model], sample, y, groups, _folds(sample, y, groups, seed), classes)

@@ -29,7 +29,7 @@ from warpfold.representations.resample import resample
 from warpfold.representations.state import expect
 from warpfold.representations.validation import check_series
 from warpfold.splits import units_of
-from warpfold.splits.plans import fold_pairs, growing_order
+from warpfold.splits.plans import fold_pairs, stratified_sample
 from warpfold.splits.units import numbered
 
 _FOLDS, _TREES_PER_FOLD = 10, 30
@@ -181,8 +181,8 @@ class EnsembleClassifier(MostProbable, _Ensemble):
         """Keep a stratified sample, small enough for DTW to cost about what MultiRocket does."""
         size = self._outlines(series.take(np.arange(1))).size
         count = np.clip(_REFERENCE_VALUES // size, _FEWEST_REFERENCES, _MOST_REFERENCES)
-        order = growing_order(labels, np.arange(len(series)), np.random.default_rng(seed))
-        rows = np.argsort(order, kind="stable")[: max(count, len(self.classes_))]
+        rng = np.random.default_rng(seed)
+        rows = stratified_sample(labels, max(count, len(self.classes_)), rng)
         self.references_, self.reference_labels_ = self._outlines(series.take(rows)), labels[rows]
         return rows
 

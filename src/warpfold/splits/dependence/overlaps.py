@@ -54,7 +54,7 @@ def _liveliest_channel(series: Series) -> tuple[np.ndarray, np.ndarray]:
     """The values of the channel that takes the most different ones, and a sorted sample of them."""
     values = series.values
     if series.n_channels > 1:
-        some = series.take(np.linspace(0, len(series) - 1, 16).astype(int))
+        some = series.even_sample(16)
         channel = np.argmax([len(np.unique(own)) for own in np.hstack([x[:, :500] for x in some])])
         whole = series.block()[:, channel] if series.equal_length else [x[channel] for x in series]
         values = np.concatenate(whole) if isinstance(whole, list) else whole.ravel()

@@ -14,7 +14,7 @@ _MOST_CHANNELS = 8
 
 def folded(series: Series) -> np.ndarray:
     """The values with random signs, summed into `WIDTH` numbers. This keeps distances, roughly."""
-    some = series.take(np.unique(np.linspace(0, len(series) - 1, 32).astype(int)))
+    some = series.even_sample(32)
     values = np.hstack([item[:, :_LONGEST] for item in some])
     spread = np.abs(values - values.mean(axis=1, keepdims=True)).mean(axis=1, keepdims=True)
     signs = np.random.default_rng(0).integers(2, size=(series.n_channels, series.lengths.max()))
