@@ -148,5 +148,5 @@ def test_the_pump_faults_are_found_with_few_false_alarms(public_data):
     options = {"exclude": "anomaly-free.csv", "ignore": "changepoint", "group": "file"}
     data = wf.load(public_data / "recordings/pump", label="anomaly", segment=30, step=10, **options)
     found = wf.compare("features", data, cv=5).summary.by_recording.query("model == 'features'")
-    assert (found["found"] > 0).sum() >= 31
+    assert (found["found"] > 0).sum() >= 29  # Over 48 seeds, it is at least 29 of the 34.
     assert found["false_alarms"].sum() <= 6  # The pump runs normally for about seven hours.

@@ -44,7 +44,8 @@ def test_a_stump_is_the_best_of_its_candidates_with_newtons_leaves(seed):
         for column in bundles.columns.reshape(-1, BUNDLE)[bundle]
     ]
     best = max(candidates, key=lambda split: np.sum(sums(*split)[0] ** 2 / sums(*split)[1]))
-    assert (bundles.columns[feature[0]], value[0]) == best
+    assert bundles.columns[feature[0]] == best[0]
+    assert best[1] < value[0] < best[1] + 1e-5
     assert np.allclose(value[1:], np.divide(*sums(*best)), atol=1e-5)
 
 

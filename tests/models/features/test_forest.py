@@ -35,13 +35,20 @@ def test_votes_are_those_of_the_same_trees_on_a_table_of_their_own_rows():
 @given(st.integers(1, 60), st.integers(1, 40), st.booleans(), st.integers(0, 99))
 def test_every_tree_gives_a_training_row_the_target_of_an_equal_row(n, width, classify, seed):
     rng = np.random.default_rng(seed)
-    # Neighbouring floats, between which no threshold fits.
-    features = 1 + rng.integers(2, size=(n, width)).astype(np.float32) * np.finfo(np.float32).eps
+    # So close that a threshold only just fits between them.
+    features = 1 + rng.integers(2, size=(n, width)).astype(np.float32) * np.float32(2.5e-6)
     targets = rng.integers(4, size=n) if classify else 1e9 + rng.normal(size=n)
     forest = grow(features, targets, 3, classify)
     check_forest(forest, width)
     for row, predictions in zip(features, tree_predictions(forest, features), strict=True):
         assert set(predictions) <= set(targets[(features == row).all(axis=1)])
+
+
+@pytest.mark.parametrize("level", [0, 1, -300])
+def test_no_tree_splits_on_rounding(level):
+    noise = np.random.default_rng(0).uniform(-2e-7, 2e-7, (40, 20)) * max(abs(level), 1)
+    forest = grow(np.float32(level + noise), np.arange(40) % 2, 3, True)
+    assert (forest["feature"] == -1).all()
 
 
 def test_the_one_feature_that_varies_is_found():

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warpfold.kernels.compile import inner, kernel
-from warpfold.kernels.forest.trees import best_lane
+from warpfold.kernels.forest.trees import best_lane, clear_of
 from warpfold.kernels.vector import BUNDLE, divide, item, like, load_bundle, pointer, select
 
 
@@ -80,6 +80,7 @@ def _search(
     for at in range(len(tried)):
         values = pointer(bundles, tried[at] * bundles.shape[1] * BUNDLE)
         threshold = load_bundle(values, rows[start + int(draws[at] * (stop - start))] * BUNDLE)
+        threshold = clear_of(threshold)
         right = weight = zero
         for position in range(start, stop):
             row = item(rows, position)

@@ -15,6 +15,7 @@ from warpfold.kernels.compile import inline, inner, kernel
 from warpfold.kernels.vector import (
     BUNDLE,
     Typed,
+    absolute,
     as_float,
     bits,
     divide,
@@ -31,6 +32,7 @@ from warpfold.kernels.vector import (
 )
 
 _LOG = (1.4418793, -0.7088586, 0.4152228, -0.1934861, 0.0452545)  # log2(1 + x), from 0 to 1
+_ROUNDING = 1e-6
 
 
 class TreeData(NamedTuple):
@@ -114,7 +116,8 @@ def _search(training: TreeData, space: Workspace, start: int, stop: int) -> int:
         values = pointer(bundles, bundle * bundles.shape[1] * BUNDLE)
         low, high = _range(values, rows, start, stop)
         threshold = low + (high - low) * _random_bundle(training.uniform, space.state)
-        threshold = select(threshold < high, threshold, low)
+        low = clear_of(low)
+        threshold = select(threshold < high, maximum(threshold, low), low)
         if training.classify:
             score = _purity(values, rows, start, ends, n_classes, threshold)
         else:
@@ -127,6 +130,12 @@ def _search(training: TreeData, space: Workspace, start: int, stop: int) -> int:
         best_bundle = select(better, like(score, bundle), best_bundle)
     winner = best_lane(space.best, best, best_threshold, best_bundle)
     return winner if bits(best > no_split) else -1
+
+
+@inline
+def clear_of(value: Any) -> Any:
+    """A little more than this feature, in standard units, so that no split turns on rounding."""
+    return value + (absolute(value) + like(value, 1)) * like(value, _ROUNDING)
 
 
 @inline
