@@ -56,6 +56,7 @@ from .models.linear.pls import PLSRegressor as PLSRegressor
 from .models.neighbors.dtw_cv import DTWClassifierCV as DTWClassifierCV
 from .models.neighbors.knn import KNeighborsClassifier as KNeighborsClassifier
 from .models.neighbors.knn import KNeighborsRegressor as KNeighborsRegressor
+from .prediction.export import export_onnx as export_onnx
 from .prediction.files import load_model as load_model
 from .prediction.files import save_model as save_model
 from .prediction.predictor import Predictor as Predictor

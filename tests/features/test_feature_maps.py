@@ -192,3 +192,20 @@ def test_biases_from_parts_of_a_long_series_are_its_quantiles():
     levels = np.arange(1, 841) * (1 + 5**0.5) / 2 % 1
     whole = np.add(*np.divmod(np.arange(840), 84)) % 2 == 0
     np.testing.assert_allclose(fitted.transform(X)[0, whole], 1 - levels[whole], atol=0.04)
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 9, 47, 128, 131, 600, 2500])
+@pytest.mark.parametrize(("depth", "divisor"), [(6, 4), (1, 1), (9, 7)])
+def test_quantiles_are_numpys_to_the_last_bit(length, depth, divisor):
+    X = np.random.default_rng(length).normal(size=(4, 3, length)).cumsum(axis=2)
+    X[0], X[1] = 0.1, X[1].round()
+    quant = wf.Quant(depth, divisor).fit(X)
+    np.testing.assert_array_equal(quant.transform(X), quant._traced(X))
+
+
+@pytest.mark.parametrize(("channels", "length"), [(1, 1), (1, 9), (3, 128), (11, 301)])
+def test_a_lone_series_gets_the_bits_that_it_would_among_many(channels, length):
+    X = np.random.default_rng(0).normal(size=(20, channels, length)).cumsum(axis=2)
+    model = wf.MiniRocketClassifier(840, random_state=0).fit(X, np.arange(20) % 3)
+    alone = [model.decision_function(x[None])[0] for x in X]
+    np.testing.assert_array_equal(alone, model.decision_function(X))

@@ -23,6 +23,7 @@ COMMANDS = [
     "explain",
     "fit",
     "predict",
+    "export",
     "score",
     "agree",
     "sample",

@@ -20,7 +20,12 @@ _ROWS_SHOWN = 5
 def command(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A model file, as from fit.", metavar="FILE")],
-    data: Annotated[Path, typer.Argument(help="The series, in any layout.", metavar="DATA")],
+    data: Annotated[
+        Path,
+        typer.Argument(
+            help="The series, in any layout; or - for a live stream on stdin.", metavar="DATA"
+        ),
+    ],
     out: Annotated[Path | None, option("The table to write. Default: stdout.", "CSV")] = None,
     episodes: Annotated[
         Path | None, option("Write the episodes: when each began and ended.", "CSV")
@@ -63,6 +68,15 @@ def command(
         raise ValueError(f"--out writes {episodes} too; give --episodes a file of its own")
     model = load_model(file)
     predictor = model if isinstance(model, Predictor) else Predictor(model)
+    if str(data) == "-":
+        from warpfold.cli.live import follow
+
+        if nearest or truth or explain:
+            raise ValueError("--nearest, --truth and --explain need a file, and not a stream")
+        settings: dict[str, Any] = {"coverage": coverage, "min_duration": min_duration}
+        stream = predictor.stream(name="stdin", smooth=smooth or "auto", **settings, **reading)
+        with parallel_config(n_jobs=jobs):
+            return follow(stream, out, episodes)
     dataset = predictor.read(data, **reading)
     detector = None
     if episodes or min_duration or (predictor.detector and dataset.window_numbers is not None):

@@ -26,7 +26,10 @@ def print_csv(frame: Any) -> None:
     """A table on stdout. Another program gets its text exactly."""
     from warpfold.io.writing import csv_text
 
-    text = csv_text(frame)
+    write_text(csv_text(frame))
+
+
+def write_text(text: str) -> None:
     if sys.stdout.isatty():
         say(*text.removesuffix("\n").split("\n"))
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -167,11 +168,12 @@ def _windows(
     """Stretches of the series at `owner`, named for `places`. Their recording is their group."""
     series = Series.lazy(data.series.read, lengths, data.series.n_channels, owner, starts)
     origins = data.starts[owner] if data.step and data.starts is not None else 0
+    ids = window_ids(data.ids[owner], places, data.rate)
     return data.replace(
         series=series.settled(),
         y=None if data.y is None else data.y[owner],
         groups=(data.ids if data.groups is None else data.groups)[owner],
-        ids=_ids(data.ids[owner], places, data.rate),
+        ids=numbered_if_repeated(ids) if places.dtype.kind == "f" else ids,
         recordings=data.ids[owner],
         attributes=data.attributes.iloc[owner].reset_index(drop=True),
         starts=starts * (data.step or 1.0) + origins,
@@ -182,14 +184,19 @@ def _windows(
     )
 
 
-def _ids(recordings: np.ndarray, places: np.ndarray, rate: float | None) -> np.ndarray:
+def window_ids(recordings: np.ndarray, places: np.ndarray, rate: float | None) -> np.ndarray:
     """Such as `rec:300` for a place in samples, or `rec:12.5s` for one in seconds."""
-    prefixes = np.char.add(recordings.astype(str), ":")
-    if places.dtype.kind != "f":
-        return np.char.add(prefixes, places.astype(str))
-    digits = max(3, int(np.log10(rate or 1)) + 1)
-    times = [f"{time:.{digits}f}".rstrip("0").rstrip(".") + "s" for time in places.tolist()]
-    return numbered_if_repeated(np.char.add(prefixes, times))
+    if places.dtype.kind == "f":
+        digits = max(3, int(math.log10(rate or 1)) + 1)
+        places = np.array(
+            [f"{x:.{digits}f}".rstrip("0").rstrip(".") + "s" for x in places.tolist()]
+        )
+    return np.char.add(np.char.add(recordings.astype(str), ":"), places.astype(str))
+
+
+def in_seconds(elapsed: np.ndarray, rate: float) -> np.ndarray:
+    """From time stamps that were counted in steps. Large ones leave noise."""
+    return (elapsed / rate).round(max(6, int(math.log10(rate)) + 3))
 
 
 def _spans(data: Dataset, owner: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -200,8 +207,7 @@ def _spans(data: Dataset, owner: np.ndarray, starts: np.ndarray, lengths: np.nda
         return samples / data.rate if data.rate else samples
     origins = pd.Series(times[firsts]).groupby(data.ids).transform("first").to_numpy()
     stamps = times[(firsts[owner] + starts)[:, None] + np.outer(lengths - 1, [0, 1])]
-    seconds = (stamps - origins[owner, None] + [0, data.step]) / (data.step * data.rate)
-    return seconds.round(max(6, int(np.log10(data.rate)) + 3))  # Large stamps leave noise.
+    return in_seconds((stamps - origins[owner, None]) / data.step + [0, 1], data.rate)
 
 
 def _clock_times(data: Dataset, owner: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -107,12 +107,6 @@ def draw_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def at_ranks(ordered: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Quantiles of values sorted along the last axis, interpolated at ranks that count from 0."""
-    low, high = (ordered.take(f(ranks).astype(int), axis=-1) for f in (np.floor, np.ceil))
-    return low + (high - low) * (ranks % 1).astype(ordered.dtype)
-
-
 def fill_in_batches(
     out: np.ndarray,
     describe: Callable[[Series], np.ndarray],
@@ -121,7 +115,9 @@ def fill_in_batches(
     most_values: int = 50_000,
 ) -> np.ndarray:
     """Set each row of `out` to what `describe` gives for its series, and return it."""
-    size = max(1, most_values * len(series) // series.size)
+    if len(series) <= (size := max(1, most_values * len(series) // series.size)):
+        out[:] = describe(series.loaded())
+        return out
 
     def work(start: int, stop: int) -> None:
         for first in range(start * size, stop * size, size):

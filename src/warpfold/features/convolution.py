@@ -10,7 +10,7 @@ import numpy as np
 from warpfold.data import Series
 from warpfold.features.base import FeatureMap, draw_seed
 from warpfold.kernels import threads
-from warpfold.kernels.features.convolution import TAPS, project
+from warpfold.kernels.features.convolution import TAPS, project, project_one
 from warpfold.kernels.features.inputs import Standardized, lay_across, lay_out
 from warpfold.kernels.features.long_series import SPARE
 from warpfold.kernels.vector import BUNDLE, LANES, vectors
@@ -34,6 +34,8 @@ class ConvolutionMap(FeatureMap):
 
     random_state: Any
     _n_banks: int
+    # Whether it gives the same bits for a short series that has the lanes to itself, as a long one.
+    _is_exact_alone = False
 
     def _draw(self, series: Series, order: int, length: int, rng: np.random.Generator) -> Bank:
         """The kernels for the differences of `order`, whose typical length is `length`."""
@@ -54,6 +56,20 @@ class ConvolutionMap(FeatureMap):
     def _pool_long(self, bank: Bank, signal: np.ndarray, length: int, run: Run) -> np.ndarray:
         """The features of one long series. `run(work, total)` goes through the kernels."""
         raise NotImplementedError
+
+    def _traced_pool(self, bank: Bank, signal: Any) -> list[Any]:
+        """The features of a bank for a traced signal, in parts."""
+        raise NotImplementedError
+
+    def _traced(self, block: Any) -> Any:
+        signal = self.standardize(block, np.arange(block.shape[1]))
+        signals = signal, np.diff(signal) if block.shape[2] > 1 else 0 * signal
+        parts = [
+            part
+            for pair in zip(self.banks_, signals, strict=False)
+            for part in self._traced_pool(*pair)
+        ]
+        return np.hstack([part.reshape(len(block), -1) for part in parts])
 
     def _learn(self, series: Series) -> int:
         rng = np.random.default_rng(draw_seed(self.random_state))
@@ -78,6 +94,15 @@ class ConvolutionMap(FeatureMap):
     def project(
         self, series: Series, centre: np.ndarray, weights: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
+        if self._is_exact_alone and len(series) <= LANES // 8 and series.lengths.max() < VERY_LONG:
+            out = np.empty((len(series), weights.shape[1]))
+            for row, sums in enumerate(out):
+                lone = series if len(series) == 1 else series.part(slice(row, row + 1))
+                features = np.empty((self.n_features_out_, 1), np.float32)
+                self._fill(lone.loaded(), features, _on_this_thread)
+                project_one(features, centre, weights, sums)
+            return out
+
         def weigh(block: np.ndarray) -> np.ndarray:
             sums = vectors(weights.shape[1])
             project(block, centre, weights, sums)
@@ -117,9 +142,9 @@ class ConvolutionMap(FeatureMap):
             lengths = np.maximum(series.lengths - order, 1)
             longest = int(lengths.max())
             # Any dilation beyond the length leaves only the middle tap inside a series.
-            bank = bank | {"dilations": bank["dilations"].clip(max=longest)}
+            bank = bank | {"dilations": np.minimum(bank["dilations"], longest)}
             out, block = block[: self._width(bank)], block[self._width(bank) :]
-            if series.lengths[0] >= LONG:
+            if series.lengths[0] >= LONG or block.shape[1] == 1:
                 signal = zeros(series.n_channels, longest + -longest % BUNDLE)
                 run(partial(lay_out, self._standardized(series, order), out=signal), len(signal))
                 out[:, 0] = self._pool_long(bank, signal, longest, run)
@@ -146,6 +171,11 @@ def zeros(*shape: int) -> np.ndarray:
 def room_to_mix(bank: Bank, signal: np.ndarray) -> np.ndarray:
     """Scratch space in which the kernels for long series sum their channels."""
     return zeros(signal.shape[1] + (TAPS - 1) * int(bank["dilations"].max()) + 2 * SPARE)
+
+
+def mixes(signal: Any, channels: np.ndarray) -> Any:
+    """A traced signal's sum over each set of channels."""
+    return (channels[..., None] == np.arange(signal.shape[1])).sum(axis=1) @ signal
 
 
 def widest_exponent(length: int) -> float:

@@ -10,6 +10,7 @@ from warpfold.features.convolution import (
     ConvolutionMap,
     Run,
     draw_channels,
+    mixes,
     room_to_mix,
     widest_exponent,
     zeros,
@@ -18,6 +19,7 @@ from warpfold.kernels.features.convolution import TAPS
 from warpfold.kernels.features.hydra import GROUP_SIZE, pool_hydra
 from warpfold.kernels.features.long_series import pool_long_hydra
 from warpfold.kernels.vector import BUNDLE, vectors
+from warpfold.tracing import frames
 from warpfold.transforms.validation import check_count, expect
 
 
@@ -101,3 +103,16 @@ class Hydra(ConvolutionMap):
 
         run(work, len(bank["dilations"]))
         return np.sqrt(np.maximum(out, 0) / length)
+
+    def _traced_pool(self, bank: Bank, signal: Any) -> list[Any]:
+        length, parts = signal.shape[2], []
+        for dilation in np.unique(bank["dilations"]):
+            groups, reach = bank["dilations"] == dilation, 4 * min(dilation, length)
+            sums = mixes(signal, bank["channels"][groups])
+            taps = frames(np.pad(sums, [(0, 0), (0, 0), (reach, reach)]), TAPS, dilation=reach // 4)
+            responses = (taps - sums[..., None]) @ bank["weights"][groups]
+            high, low = responses.max(axis=3, keepdims=True), responses.min(axis=3, keepdims=True)
+            wins, losses = responses * (responses == high), (responses == low) & (low < high)
+            pooled = np.stack([wins.sum(axis=2), losses.sum(axis=2)], 3)
+            parts.append(np.sqrt(np.maximum(pooled, 0) / length))
+        return parts

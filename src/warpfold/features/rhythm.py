@@ -22,7 +22,8 @@ from warpfold.data.cycles import (
     quick_median,
 )
 from warpfold.data.readers import groups_of
-from warpfold.features.base import FeatureMap, at_ranks, fill_in_batches
+from warpfold.features.base import FeatureMap, fill_in_batches
+from warpfold.transforms.resample import at_ranks
 from warpfold.transforms.validation import check_count, check_number
 
 _MOST_INTERVALS, _VALUES_AT_ONCE = 200, 400_000

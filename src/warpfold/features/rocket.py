@@ -10,15 +10,17 @@ from warpfold.features.convolution import (
     ConvolutionMap,
     Run,
     draw_channels,
+    mixes,
     room_to_mix,
     widest_exponent,
     zeros,
 )
-from warpfold.kernels.features.convolution import TAPS
+from warpfold.kernels.features.convolution import BELOW_ANY_BIAS, TAPS
 from warpfold.kernels.features.inputs import respond
 from warpfold.kernels.features.long_series import TILE, pool_long_rocket
-from warpfold.kernels.features.rocket import N_KERNELS, pool_rocket
+from warpfold.kernels.features.rocket import N_KERNELS, PEAKS, pool_rocket
 from warpfold.kernels.vector import vectors
+from warpfold.tracing import correlate
 from warpfold.transforms.validation import check_count, expect
 
 _MOST_KERNELS = 1_000_000
@@ -88,6 +90,32 @@ class _Rocket(ConvolutionMap):
         run(work, len(bank["channels"]))
         return out[:, :4].ravel()
 
+    def _traced_pool(self, bank: Bank, signal: Any) -> list[Any]:
+        length, weights = signal.shape[2], 3 * (PEAKS[..., None] == np.arange(TAPS)).sum(axis=1) - 1
+        biases = np.split(bank["biases"], N_KERNELS * bank["n_biases"].cumsum()[:-1])
+        channels, parts = bank["channels"].reshape(len(biases), N_KERNELS, -1), []
+        for level, dilation in enumerate(bank["dilations"].clip(max=length)):
+            sums = mixes(signal, channels[level])
+            responses = correlate(sums, weights, dilation, [4 * dilation] * 2)
+            # Every other kernel leaves out the positions at which it overhangs the series.
+            trims = 4 * dilation * (length > 8 * dilation) * ((level + np.arange(2)) % 2)
+            places, sizes = (
+                np.arange(1, length + 1) - trims[:, None, None],
+                length - 2 * trims[:, None],
+            )
+            outside = np.where((places > 0) & (places <= sizes[..., None]), 0, BELOW_ANY_BIAS)
+            responses = responses.reshape(1, -1, 2, 1, length) + outside
+            excess = responses - biases[level].reshape(N_KERNELS // 2, 2, -1, 1)
+            hits = (excess > 0).astype(float)
+            pooled = [(count := hits.sum(axis=4)) / sizes]
+            if self._n_poolings == 4:
+                so_far, count = hits.cumsum(axis=4), np.maximum(count, 1)
+                runs = so_far - np.maximum.accumulate(so_far * (1 - hits), axis=-1)
+                pooled += [(excess * hits).sum(axis=4) / count]
+                pooled += [(places * hits).sum(axis=4) / count / sizes, runs.max(axis=4) / sizes]
+            parts.append(np.stack(pooled, 4))
+        return parts
+
 
 class MiniRocket(_Rocket):
     """Features from fixed convolution kernels, for a linear model (Dempster et al. 2021).
@@ -121,6 +149,7 @@ class MiniRocket(_Rocket):
     """
 
     _n_banks, _n_poolings = 1, 1
+    _is_exact_alone = True  # Its features are counts.
 
     def __init__(
         self, n_kernels: int = 10_000, *, random_state: Any = None, n_jobs: int | None = None

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import fft
 from sklearn.utils.validation import check_is_fitted
 
 from warpfold.data import Series
-from warpfold.features.base import FeatureMap, at_ranks, fill_in_batches
+from warpfold.features.base import FeatureMap, fill_in_batches
+from warpfold.tracing import Traced
 from warpfold.transforms.base import map_blocks
+from warpfold.transforms.resample import at_ranks
 from warpfold.transforms.validation import check_series
 
 _PERCENTS = (5, 25, 75, 95)
@@ -48,13 +49,17 @@ class Statistics(FeatureMap):
     def reduce(
         self, series: Series, step: Callable, out: np.ndarray, n_jobs: int | None
     ) -> np.ndarray:
-        channels = np.arange(series.n_channels)
-
         def describe(some: Series) -> np.ndarray:
-            table = map_blocks(some, lambda x: self._table(self.standardize(x, channels), True))
+            table = map_blocks(some, self._standard_table)
             return step(table.values.reshape(len(some), -1).astype(np.float32))
 
         return fill_in_batches(out, describe, series, n_jobs)
+
+    def _standard_table(self, block: Any) -> Any:
+        return self._table(self.standardize(block, np.arange(block.shape[1])), True)
+
+    def _traced(self, block: Any) -> Any:
+        return self._standard_table(block).reshape(len(block), -1)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -76,7 +81,7 @@ class Statistics(FeatureMap):
 
     def _table(self, block: np.ndarray, is_standard: bool = False) -> np.ndarray:
         columns = self._columns(block.reshape(-1, block.shape[2]))
-        return np.array([*columns.values()]).T.reshape(*block.shape[:2], -1)
+        return _side_by_side([*columns.values()]).reshape(*block.shape[:2], -1)
 
     def _learn(self, series: Series) -> int:
         return self._checked_width()
@@ -88,6 +93,11 @@ class Statistics(FeatureMap):
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64"]
         return tags
+
+
+def _side_by_side(columns: list[Any]) -> Any:
+    # `np.stack` takes five times as long over so many small arrays.
+    return np.stack(columns, 1) if isinstance(columns[1], Traced) else np.array(columns).T
 
 
 def _describe(rows: np.ndarray) -> Columns:
@@ -112,7 +122,8 @@ def _describe(rows: np.ndarray) -> Columns:
 
 def _levels(rows: np.ndarray) -> Columns:
     ordered, last = np.sort(rows), rows.shape[1] - 1
-    median, *others = at_ranks(ordered, np.array([50, *_PERCENTS]) * last / 100).T
+    quantiles = at_ranks(ordered, np.array([50, *_PERCENTS]) * last / 100)
+    median, *others = (quantiles[:, place] for place in range(1 + len(_PERCENTS)))
     return {
         "minimum": ordered[:, 0],
         "median": median,
@@ -141,7 +152,7 @@ def _changes(rows: np.ndarray, z: np.ndarray) -> Columns:
 
 
 def _spectrum(z: np.ndarray) -> Columns:
-    spectrum, frequencies = fft.rfft(z), fft.rfftfreq(z.shape[1])
+    spectrum, frequencies = np.fft.rfft(z), np.fft.rfftfreq(z.shape[1])
     shares = spectrum.real**2 + spectrum.imag**2
     shares *= _ratio(1, shares.sum(axis=1))[:, None]
     mean = _dot(shares, frequencies)
@@ -149,7 +160,7 @@ def _spectrum(z: np.ndarray) -> Columns:
     edges = np.searchsorted(frequencies, 0.5 ** np.arange(1, _OCTAVES + 1), "right").tolist()
     octaves = zip([*edges[1:], 0], edges, strict=True)
     return {
-        "peak_frequency": frequencies[shares.argmax(axis=1)],
+        "peak_frequency": shares.argmax(axis=1) * (1 / z.shape[1]),
         "mean_frequency": mean,
         "frequency_spread": np.sqrt(np.maximum(_dot(shares, frequencies**2) - mean**2, 0)),
         "spectral_entropy": -_dot(shares, np.log(shares + 1e-300)) / np.log(len(frequencies) + 1),

@@ -17,6 +17,8 @@ from warpfold.io.outputs import MODEL, claim, receipt_for, receipt_of
 
 # Text, a table, or a function that writes to the path that it is given.
 Content: TypeAlias = str | pd.DataFrame | Callable[[Path], object]
+# Left to itself, pandas would spell each few rows as briefly as they allow.
+_DATES = "%Y-%m-%d %H:%M:%S.%f"
 
 
 def write_outputs(
@@ -28,6 +30,38 @@ def write_outputs(
             raise ValueError(f"cannot write {path}: tables are written as text; name a .csv file")
     with claim(kind, *files, force=force, inputs=inputs):
         write_files(files, None if kind == MODEL else kind)
+
+
+@contextmanager
+def growing(kind: str, path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """A function that adds rows to a claimed table at once. It gets its receipt at the end."""
+    write_outputs(kind, {path: pd.DataFrame()} if path.is_file() or not path.exists() else {}, True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        try:
+            yield appender(file.write, file.flush, _separator(path))
+        finally:
+            if path.is_file():
+                write_files({receipt_of(path): receipt_for(path, kind)})
+
+
+def appender(
+    write: Callable[[str], object], flush: Callable[[], object], separator: str = ","
+) -> Callable[[pd.DataFrame], None]:
+    """Writes the header with the first rows, and flushes each time."""
+    has_header = False
+
+    def append(rows: pd.DataFrame) -> None:
+        nonlocal has_header
+        if len(rows):
+            write(csv_text(rows, sep=separator, header=not has_header, date_format=_DATES))
+            flush()
+            has_header = True
+
+    return append
+
+
+def _separator(path: Path) -> str:
+    return "\t" if suffix_of(path) == ".tsv" else ","
 
 
 def write_files(files: Mapping[Path, Content | None], receipt: str | None = None) -> None:
@@ -106,15 +140,14 @@ def _write(content: Content, path: Path) -> None:
     if isinstance(content, str):
         path.write_text(content, encoding="utf-8", newline="")
     elif isinstance(content, pd.DataFrame):
-        separator = "\t" if suffix_of(path) == ".tsv" else ","
-        _escaped(content).to_csv(path, sep=separator, index=False, lineterminator="\n")
+        _escaped(content).to_csv(path, sep=_separator(path), index=False, lineterminator="\n")
     else:
         content(path)
 
 
-def csv_text(frame: pd.DataFrame) -> str:
+def csv_text(frame: pd.DataFrame, **options: Any) -> str:
     """A table as CSV in which no text is a formula."""
-    return _escaped(frame).to_csv(index=False, lineterminator="\n")
+    return _escaped(frame).to_csv(index=False, lineterminator="\n", **options)
 
 
 def as_written(text: str) -> str:

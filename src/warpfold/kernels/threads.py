@@ -93,8 +93,12 @@ def run(work: Callable[[int, int], object], total: int, n_jobs: int | None = Non
     Chunk sizes depend on the clock, so results must not depend on them. Short chunks let
     Ctrl-C through, and a pool per call survives `fork`. The calling thread works too.
     """
-    n_threads = max(min(effective_n_jobs(n_jobs), total), 1)
     listener, first = _listener.get(), time.perf_counter()
+    if total == 1 and not listener:  # As for one window of a stream, which cannot wait.
+        _raise_if_stopped()
+        work(0, 1)
+        return
+    n_threads = max(min(effective_n_jobs(n_jobs), total), 1)
     lock = threading.Lock()
     claimed = done = 0
 

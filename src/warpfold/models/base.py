@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from warpfold.data import DataError, Series
+from warpfold.data import DataError
 from warpfold.docstrings import inherit_docstring
 from warpfold.models.fold_cache import FoldCache
 from warpfold.models.training import Inputs, TrainingSet
+from warpfold.tracing import Traced
 from warpfold.transforms.validation import check_series
 
 _CLASSIFIER_HELP = """
@@ -72,6 +73,7 @@ class Model(BaseEstimator):
 
     n_channels_in_: int
     classes_: np.ndarray
+    exports = False  # Whether `predict_proba`, or a regressor's `predict`, takes a traced block.
     _example = "random_state=0"  # The arguments in the example of its help.
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -110,8 +112,9 @@ class Model(BaseEstimator):
         """Of fitting on n series of this shape."""
         return Cost()
 
-    def _accept(self, X: Any) -> Series:
-        return check_series(self, X, reset=False)
+    def _accept(self, X: Any) -> Any:
+        """The checked series. A traced block passes as it is, for a model that `exports`."""
+        return X if isinstance(X, Traced) else check_series(self, X, reset=False)
 
     def _check_nested(self, nested: Any, kind: type) -> None:
         """Raise ValueError unless a nested estimator, read from a file, fits this one."""

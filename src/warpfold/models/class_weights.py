@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from warpfold.data import Series
-from warpfold.models.stages import Batch, Stage
+from warpfold.models.stages import Decision
 from warpfold.transforms.validation import check_choice, check_number
 
 NOTABLE_WEIGHT = 1.2
@@ -69,14 +69,13 @@ def weighed(classes: np.ndarray, proba: np.ndarray, weights: np.ndarray) -> np.n
 
 
 @dataclass(frozen=True, eq=False)
-class Weighing(Stage):
-    """Picks the predictions anew from the scores of the `estimator` before it."""
+class Weighing(Decision):
+    """Favours rare classes."""
 
     weights: np.ndarray
-    needs_scores = True
 
-    def apply(self, batch: Batch) -> None:
-        batch.predictions = weighed(self.estimator.classes_, batch.scores, self.weights)
+    def positions(self, scores: Any) -> Any:
+        return (scores * self.weights).argmax(axis=1)
 
     def notes(self, series: Series) -> list[str]:
         return [

@@ -102,6 +102,9 @@ class Smoothing(Stage):
             answers = self.smoother.answers(batch.scores, batch.window_numbers, classes)
             batch.predictions, batch.scores = answers
 
+    def trace(self, batch: Batch) -> None:
+        pass
+
     def choices(self) -> list[str]:
         return [
             f"Smooths each window with the {self.smoother.back} before it and the "

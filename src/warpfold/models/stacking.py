@@ -86,6 +86,9 @@ class Stacking(Stage):
         else:
             batch.predictions, batch.scores = classes[mean.argmax(axis=1)], mean
 
+    def trace(self, batch: Batch) -> None:
+        raise ValueError("covariates cannot be exported to ONNX; fit again without --covariates")
+
     def notes(self, series: Series) -> list[str]:
         unused = "not used: too few series or groups could show their worth"
         how = "used too" if self.stack["members"] else unused

@@ -41,6 +41,10 @@ class Stage:
     def apply(self, batch: Batch) -> None:
         raise NotImplementedError
 
+    def trace(self, batch: Batch) -> None:
+        """`apply` for export: X is a `Traced` block, and classes are predicted by position."""
+        raise NotImplementedError
+
     def choices(self) -> list[str]:
         """Sentences on what was chosen in training."""
         return []
@@ -64,6 +68,30 @@ class Step(Stage):
         step = self.estimator
         batch.X = step.transform_series(batch.X) if self.keeps_series else step.transform(batch.X)
 
+    def trace(self, batch: Batch) -> None:
+        if not hasattr(self.estimator, "_traced"):
+            raise ValueError(
+                f"the step {type(self.estimator).__name__} cannot be exported to ONNX; fit the "
+                "model without it, or apply it to the data beforehand"
+            )
+        batch.X = self.estimator._traced(batch.X)
+
+
+class Decision(Stage):
+    """Picks the predictions anew from the scores."""
+
+    needs_scores = True
+
+    def positions(self, scores: Any) -> Any:
+        """Of the predicted classes. It is traced too."""
+        raise NotImplementedError
+
+    def apply(self, batch: Batch) -> None:
+        batch.predictions = self.estimator.classes_[self.positions(batch.scores)]
+
+    def trace(self, batch: Batch) -> None:
+        batch.predictions = self.positions(batch.scores)
+
 
 class Head(Stage):
     """The estimator that predicts. Its scores are probabilities, or else its decision function."""
@@ -74,6 +102,20 @@ class Head(Stage):
             return
         batch.predictions = self.estimator.predict(batch.X)
         batch.scores = self._scores(batch.X) if batch.wants_scores else None
+
+    def trace(self, batch: Batch) -> None:
+        model, name = self.estimator, type(self.estimator).__name__
+        if not (is_ours(model) and getattr(model, "exports", False)):
+            nearest = "features" if name.startswith(("Rhythm", "Covariance")) else "minirocket"
+            raise ValueError(
+                f"{name} cannot be exported to ONNX. The nearest model that can is {nearest}: "
+                f"fit that, with --model {nearest}"
+            )
+        if hasattr(model, "classes_"):
+            batch.scores = model.predict_proba(batch.X)
+            batch.predictions = batch.scores.argmax(axis=1)
+        else:
+            batch.predictions = model.predict(batch.X)
 
     def choices(self) -> list[str]:
         return chosen_sentences(self.estimator)

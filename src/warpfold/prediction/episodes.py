@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from warpfold.models.stages import Batch, Stage
+from warpfold.models.stages import Decision
 from warpfold.stats.episodes import Episodes, Track
 from warpfold.summary.episodes import alarms, track_of
 from warpfold.transforms.validation import check_number, expect
@@ -34,16 +35,14 @@ class Detector:
 
 
 @dataclass(frozen=True, eq=False)
-class Alarm(Stage):
-    """Picks the predictions anew, by the threshold that limits false alarms."""
+class Alarm(Decision):
+    """Predicts by the threshold that limits false alarms."""
 
     detector: Detector
-    needs_scores = True
 
-    def apply(self, batch: Batch) -> None:
+    def positions(self, scores: Any) -> Any:
         assert self.detector.threshold is not None
-        called = alarms(batch.scores, self.detector.listed, self.detector.threshold)
-        batch.predictions = self.estimator.classes_[called]
+        return alarms(scores, self.detector.listed, self.detector.threshold)
 
     def choices(self) -> list[str]:
         return list(self.detector.sentences)

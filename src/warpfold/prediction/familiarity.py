@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ import pandas as pd
 from warpfold.data import Series
 from warpfold.data.passes import mean_of
 from warpfold.data.readers import groups_of
+from warpfold.kernels.transforms.traits import fill_traits
 from warpfold.models.training import TrainingSet
 from warpfold.phrases import listing
 from warpfold.prediction.patterns import Patterns
 from warpfold.prediction.prototypes import FALSE_MARKS, Prototypes
-from warpfold.transforms.base import map_blocks
 from warpfold.transforms.resample import resample, typical_length
 from warpfold.transforms.validation import expect
 
@@ -31,7 +31,6 @@ _TAIL = 0.001  # A stray series among a thousand sets no bound.
 _LEAST_MARGINS = (math.log(2), math.log(1.5), 0.1)  # of scale, roughness and correlation
 _WIDEST_SCALE_MARGIN = math.log(30)
 _HUGE = 1e300
-_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +130,7 @@ class Familiarity:
         if self.patterns and self.prototypes:
             shares = self.patterns.shares_in_parts(series)
             is_far = np.concatenate([self.prototypes.are_far(part) for part in shares])
-            reasons[PATTERN] = is_far & ~np.any(list(reasons.values()), axis=0)
+            reasons[PATTERN] = is_far & ~reduce(np.logical_or, reasons.values())
         return reasons
 
 
@@ -160,31 +159,11 @@ def _balanced_sample(labels: np.ndarray) -> np.ndarray:
 
 def _traits(series: Series, mean: np.ndarray) -> np.ndarray:
     """`(n_series, n_channels, 4)`, with NaN for all but the level of a flat channel."""
-    with np.errstate(all="ignore"):
-        of_block = partial(_by_channels, mean=mean)
-        return np.concatenate([map_blocks(batch, of_block).arrange() for batch in series.batches()])
-
-
-def _by_channels(block: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """Long series go a few channels at a time, so that their copies stay small."""
-    size = max(_AT_ONCE // block.shape[2], 1)
-    spans = (slice(first, first + size) for first in range(0, len(mean), size))
-    return np.hstack([_of_block(block[:, span], mean[span]) for span in spans])
-
-
-def _of_block(block: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    length = block.shape[2]
-    centred = block - block[..., :1]  # Leaves a constant channel exactly 0.
-    centred -= (offset := centred.mean(axis=2, keepdims=True))
-    power = np.vecdot(centred, centred)
-    power[power == 0] = np.nan
-    steps = np.diff(centred)
-    shape = mean[:, np.linspace(0, mean.shape[1] - 1, length).round().astype(int)]
-    shape = shape - shape.mean(axis=1, keepdims=True)
-    traits = [
-        block[..., 0] + offset[..., 0],
-        np.log(power / length) / 2,
-        np.log(np.vecdot(steps, steps) / power) / 2,
-        np.vecdot(centred, shape) / np.sqrt(power * np.vecdot(shape, shape)),
-    ]
-    return np.stack(traits, axis=2)
+    out, typical = (
+        np.empty((len(series), series.n_channels, 4)),
+        np.require(mean, float, ["C", "W"]),
+    )
+    for rows in series.spans() if series.source else [slice(None)]:
+        some = series.part(rows) if series.source else series
+        fill_traits(some.values, some.offsets, typical, out[rows])
+    return out

@@ -69,6 +69,9 @@ class Patterns:
 
     def shares_in_parts(self, series: Series) -> Iterator[np.ndarray]:
         """Short series have more shares than samples, so even a batch of them may be too many."""
+        if len(series) == 1:
+            yield self.shares(series)
+            return
         for batch in series.batches():
             for first in range(0, len(batch), _SERIES_AT_ONCE):
                 yield self.shares(batch.part(slice(first, first + _SERIES_AT_ONCE)))
@@ -89,11 +92,11 @@ class Patterns:
     def _responses(self, block: np.ndarray) -> np.ndarray:
         """`(n_series, n_widths, n_kernels, n_places)`. Beyond its ends, a series is at its mean."""
         centred = block - block[..., :1]  # Leaves a constant channel exactly 0.
-        centred -= centred.mean(axis=2, keepdims=True)
+        centred -= centred.sum(axis=2, keepdims=True) / block.shape[2]
         units = centred.std(axis=2) if self.units is None else self.units
         centred /= np.where(units > 0, units, 1)[..., None]
         sums = np.zeros((*block.shape[:2], block.shape[2] + 1))
-        np.cumsum(centred, axis=2, out=sums[..., 1:])
+        centred.cumsum(axis=2, out=sums[..., 1:])
         edges = _edges(block.shape[2], self.widths.tobytes(), self.channels.tobytes())
         return self._of_sums @ sums.reshape(len(block), -1).take(edges, axis=1)
 

@@ -11,6 +11,8 @@ from joblib import effective_n_jobs
 from warpfold.data import DataError, Dataset, as_series
 from warpfold.data.arrays import as_pandas
 from warpfold.data.reading import Reading
+from warpfold.data.schema import Schema
+from warpfold.io.live.source import Source
 from warpfold.io.loading import is_source, load_like
 from warpfold.io.prepare.matching import check_lengths
 from warpfold.kernels import threads
@@ -31,11 +33,13 @@ from warpfold.prediction.conformal import Conformal
 from warpfold.prediction.episode_options import duration_of
 from warpfold.prediction.episodes import Alarm, Detector, episode_table
 from warpfold.prediction.familiarity import Familiarity, describe
+from warpfold.prediction.stream import Stream
 from warpfold.prediction.threshold import Threshold
 from warpfold.stats.labels import find_label
 from warpfold.transforms.validation import check_choice, check_count
 
 _BATCH_VALUES = 2**23
+_NO_EPISODES = "episodes need a model of classes, and windows cut by --segment"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -125,6 +129,10 @@ class Predictor:
             stages.append(Alarm(self.estimator, self.detector))
         return stages
 
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading.of(self.reading or implied_reading(self.estimator))
+
     @property
     def task(self) -> str:
         return "classification" if hasattr(self.estimator, "classes_") else "regression"
@@ -185,6 +193,63 @@ class Predictor:
         **options
             Reading options, as for `load`.
         """
+        coverage = self._check_options(coverage, smooth)
+        data = self.read(source, **options)
+        if truth and data.y is None:
+            raise DataError(f"{data.name} has no labels to add; name their column with --label")
+        neighbors = self._nearest(data, nearest) if nearest else {}
+        predictions, proba = self._in_time(data, smooths=smooth == "auto")
+        extras = {"truth": data.y, "group": data.groups} if truth else {}
+        extras = {name: values for name, values in extras.items() if values is not None}
+        extras |= data.places() | neighbors
+        columns, notes = self._columns(data.ids, predictions, proba, extras, coverage), []
+        if self.smoother and (smooth == "none" or not self._has_own_windows(data)):
+            notes += ["These windows were not smoothed, so rates from training may not hold."]
+        if self.conformal and coverage is not None:
+            notes += self.conformal.notes(coverage, None if proba is None else self.classes_)
+        if self.familiarity:
+            reasons = pd.DataFrame(self._marks(Inputs.of(data), predictions))
+            columns["unfamiliar"] = reasons.any(axis=1).to_numpy()
+            notes += [describe(reasons, data.ids)] if columns["unfamiliar"].any() else []
+        table = pd.DataFrame(columns)
+        table.attrs["notes"] = notes
+        return table
+
+    def stream(
+        self,
+        *,
+        name: str = "stream",
+        coverage: float | None = None,
+        smooth: str = "auto",
+        min_duration: Any = None,
+        **options: Any,
+    ) -> Stream:
+        """Predict a live recording: its `push` takes samples, and gives the rows that are due.
+
+        Parameters
+        ----------
+        name : str
+            Of the recording, in the rows.
+        coverage : float, optional
+            As for `table`.
+        smooth : "auto" or "none"
+            A smoothed row is due only after the windows that it draws on.
+        min_duration : str or float, optional
+            As for `episodes`.
+        **options
+            Where the samples differ from the training data: `channels`, `time`, `time_unit`,
+            `rate`, `dates`, `id`, `missing`, `max_gap` or `bad_cells`, as for `load`. A model that
+            was not trained on windows gets them of its series' length, or by `segment` and `step`.
+        """
+        coverage = self._check_options(coverage, smooth)
+        source = Source(self._reading, Schema.given(**options), name)
+        detector = None
+        if self.task == "classification" or min_duration is not None:
+            detector = self._detector(source.given, source.rate, min_duration)
+        return Stream(self, source, detector, coverage, smooth == "auto")
+
+    def _check_options(self, coverage: float | None, smooth: str) -> float | None:
+        """Refuse what this model cannot give a table for; returns the coverage to use."""
         if not hasattr(self.estimator, "predict"):
             raise ValueError(
                 f"{type(self.estimator).__name__} transforms series; it cannot predict"
@@ -195,36 +260,27 @@ class Predictor:
                 f"--coverage {coverage} (coverage= in Python)"
             )
         check_choice("smooth", smooth, ("auto", "none"))
-        data = self.read(source, **options)
-        if truth and data.y is None:
-            raise DataError(f"{data.name} has no labels to add; name their column with --label")
-        neighbors = self._nearest(data, nearest) if nearest else {}
-        inputs = Inputs.of(data)
-        predictions, proba = self._in_time(data, smooths=smooth == "auto")
-        columns = {"id": data.ids, "prediction": predictions}
+        return self.conformal.coverage if self.conformal and coverage is None else coverage
+
+    def _columns(
+        self, ids: Any, predictions: Any, proba: Any, extras: dict[str, Any], coverage: float | None
+    ) -> dict[str, Any]:
+        """Those of a table, but for `unfamiliar`."""
+        columns, classes = {"id": ids, "prediction": predictions}, None
         if proba is not None:
-            columns |= {f"score_{name}": proba[:, i] for i, name in enumerate(self.classes_)}
-        extras = {"truth": data.y, "group": data.groups} if truth else {}
-        extras |= data.places()
-        columns |= {name: values for name, values in extras.items() if values is not None}
-        columns, notes = columns | neighbors, []
-        if self.smoother and (smooth == "none" or not self._has_own_windows(data)):
-            notes += ["These windows were not smoothed, so rates from training may not hold."]
-        if self.conformal and coverage is None:
-            coverage = self.conformal.coverage
+            classes = self.classes_
+            columns |= {f"score_{name}": proba[:, i] for i, name in enumerate(classes)}
+        columns |= extras
         if self.conformal and coverage is not None:
-            classes = None if proba is None else self.classes_
             columns |= self.conformal.columns(coverage, predictions, proba, classes)
-            notes += self.conformal.notes(coverage, classes)
-        if self.familiarity:
-            reasons = self.familiarity.reasons(data.series, predictions)
-            for stage in self.stages:
-                reasons = reasons.assign(**stage.unfamiliar(inputs))
-            columns["unfamiliar"] = reasons.any(axis=1).to_numpy()
-            notes += [describe(reasons, data.ids)] if columns["unfamiliar"].any() else []
-        table = pd.DataFrame(columns)
-        table.attrs["notes"] = notes
-        return table
+        return columns
+
+    def _marks(self, inputs: Inputs, predictions: Any) -> dict[str, np.ndarray]:
+        """For each way to be unfamiliar, whether each series is."""
+        marks = self.familiarity.marks(inputs.series, predictions) if self.familiarity else {}
+        for stage in self.stages:
+            marks |= stage.unfamiliar(inputs)
+        return marks
 
     def episodes(
         self, source: Any, *, min_duration: Any = None, smooth: str = "auto", **options: Any
@@ -252,15 +308,20 @@ class Predictor:
 
     def detector_for(self, data: Dataset, min_duration: Any = None) -> Detector:
         """Which episodes of these windows to list. A model that knows of none lists all classes."""
-        if self.task != "classification" or data.window_numbers is None:
-            raise ValueError("episodes need a model of classes, and windows cut by --segment")
+        if data.window_numbers is None:
+            raise ValueError(_NO_EPISODES)
+        return self._detector(data.schema, data.rate, min_duration)
+
+    def _detector(self, schema: Schema, rate: float | None, min_duration: Any) -> Detector:
+        if self.task != "classification":
+            raise ValueError(_NO_EPISODES)
         detector = self.detector or Detector(np.ones(len(self.classes_), bool))
-        if data.schema.is_given("background") and detector.listed.all():
-            quiet = find_label(self.classes_.tolist(), data.schema.background, "the background")
+        if schema.is_given("background") and detector.listed.all():
+            quiet = find_label(self.classes_.tolist(), schema.background, "the background")
             detector = replace(detector, listed=np.arange(len(self.classes_)) != quiet)
         if min_duration is None:
             return detector
-        shortest = duration_of(min_duration, "--min-duration", bool(data.rate))
+        shortest = duration_of(min_duration, "--min-duration", bool(rate))
         return replace(detector, min_duration=shortest)
 
     def notes(self, data: Dataset) -> list[str]:
@@ -280,15 +341,26 @@ class Predictor:
             return run_stages(self.stages, Inputs.of(data), wants_scores)
         if self.reading:
             series = as_series(X)
-            check_lengths(series, np.arange(len(series)), Reading.of(self.reading), "X")
+            check_lengths(series, np.arange(len(series)), self._reading, "X")
         return run_stages(self.stages, X, wants_scores)
 
     def _in_time(self, data: Dataset, smooths: bool = True) -> Predictions:
         """Batches would cut windows off from their neighbours, so smoothing comes after them."""
-        count = [*(isinstance(stage, Smoothing) for stage in self.stages), True].index(True)
         numbers = data.window_numbers if smooths and self._has_own_windows(data) else None
-        batch = Batch(None, None, True, *_in_batches(self.stages[:count], Inputs.of(data)), numbers)
-        for stage in self.stages[count:]:
+        return self._together(*self._alone(Inputs.of(data)), numbers)
+
+    @cached_property
+    def _n_alone(self) -> int:
+        return [*(isinstance(stage, Smoothing) for stage in self.stages), True].index(True)
+
+    def _alone(self, inputs: Inputs) -> Predictions:
+        """The answers of the stages before any smoothing."""
+        return _in_batches(self.stages[: self._n_alone], inputs)
+
+    def _together(self, predictions: Any, scores: Any, numbers: np.ndarray | None) -> Predictions:
+        """Those answers after the remaining stages, given any `Dataset.window_numbers`."""
+        batch = Batch(None, None, True, predictions, scores, numbers)
+        for stage in self.stages[self._n_alone :]:
             stage.apply(batch)
         return batch.predictions, batch.scores
 
@@ -331,9 +403,9 @@ class Predictor:
 
 def _in_batches(stages: list[Stage], inputs: Inputs) -> Predictions:
     """So that steps hold little at a time, and the time left is known."""
-    count, fewest = len(inputs.series), 2 * effective_n_jobs(None)
-    size = int(np.clip(_BATCH_VALUES * count // inputs.series.size, fewest, 8192))
-    if count <= size:
+    count = len(inputs.series)
+    size = min(_BATCH_VALUES * count // inputs.series.size, 8192)
+    if count <= size or count <= (size := max(size, 2 * effective_n_jobs(None))):
         return run_stages(stages, inputs)
     batches, answers = np.array_split(np.arange(count), -(-count // size)), list[Any]()
 

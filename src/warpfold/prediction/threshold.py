@@ -13,25 +13,22 @@ from warpfold import stats
 from warpfold.data import as_series
 from warpfold.models.base import Model
 from warpfold.models.out_of_fold import OutOfFold, calibration_of, tested
-from warpfold.models.stages import Batch, Predictions, Stage, run_stages, stages_of
+from warpfold.models.stages import Decision, Predictions, Stage, run_stages, stages_of
 from warpfold.models.training import Inputs, TrainingSet
 from warpfold.prediction.assurance import CONFIDENCE, assurance, check_confidence, rate_limits
 from warpfold.splits import units_of
 from warpfold.splits.routing import is_ours
 from warpfold.splits.units import numbered, with_copies
+from warpfold.summary.episodes import alarms
 from warpfold.transforms.validation import check_inner, check_series
 
 
-class Threshold(Stage):
+class Threshold(Decision):
     """Predicts the positive class where its score reaches the threshold, else the best other."""
 
-    needs_scores = True
-
-    def apply(self, batch: Batch) -> None:
-        model, ranks = self.estimator, batch.scores.copy()
-        column = model._column()
-        ranks[:, column] = np.where(ranks[:, column] >= model.threshold_, np.inf, -np.inf)
-        batch.predictions = model.classes_[ranks.argmax(axis=1)]
+    def positions(self, scores: Any) -> Any:
+        is_positive = np.arange(scores.shape[1]) == self.estimator._column()
+        return alarms(scores, is_positive, self.estimator.threshold_)
 
     def choices(self) -> list[str]:
         return self.estimator.describe()

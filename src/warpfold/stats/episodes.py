@@ -8,7 +8,7 @@ alarm. SzCORE also merges near episodes and splits long ones, which suits only s
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,11 @@ class Episodes(NamedTuple):
     end: np.ndarray
     first: np.ndarray
     last: np.ndarray
+
+
+def boundary(end: Any, start: Any, step: float, length: float) -> Any:
+    """Between a window's `end` and the next one's `start`: halfway, unless they only just meet."""
+    return start - (start - end) / 2 * (abs(step - length) > 0.01 * length)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +56,7 @@ class Track:
             step, length = np.median(np.diff(start)[follows[1:]]), np.median(end - start)
             follows[1:] &= start[1:] - end[:-1] <= max(step - length, 0) + _JITTER * step
             later = np.flatnonzero(follows)
-            gaps = start[later] - end[later - 1]
-            start[later] -= gaps / 2 * (not np.isclose(step, length, 0.01))
-            end[later - 1] = start[later]
+            end[later - 1] = start[later] = boundary(end[later - 1], start[later], step, length)
         return cls(order, recording, start, end, follows)
 
     def episodes(self, labels: np.ndarray, listed: np.ndarray, shortest: float = 0) -> Episodes:

@@ -135,7 +135,7 @@ MOST_FLAGGED = 0.2
 
 def alarms(scores: np.ndarray, listed: np.ndarray, threshold: float) -> np.ndarray:
     """The likeliest `listed` class where their summed score reaches the threshold, else another."""
-    is_alarm = scores[:, listed].sum(axis=1) >= threshold
+    is_alarm = scores.take(np.flatnonzero(listed), axis=1).sum(axis=1) >= threshold
     return np.where(is_alarm[:, None] == listed, scores, -np.inf).argmax(axis=1)
 
 

@@ -34,6 +34,7 @@ start, stop : float, optional
 axis : array, optional
     The position of each sample, such as its wavelength or its time from an event. It may fall.
 """
+_MOST_WEIGHTS = 2**24
 _CHUNK_VALUES = 1 << 15
 
 
@@ -198,6 +199,21 @@ class Pointwise(SeriesTransformer):
 
     def sampling_after(self, sampling: Sampling, series: Series) -> Sampling:
         return sampling
+
+
+def by_matrix(step: SeriesTransformer, block: Any) -> Any:
+    """The traced form of a linear step: the product with what it makes of each lone sample."""
+    length, rows = block.shape[2], list[np.ndarray]()
+    for first in range(0, length, 256):
+        rows.append(step._apply(Series.from_block(np.eye(256, length, first)[:, None])).arrange())
+        if rows[0].shape[2] * length > _MOST_WEIGHTS:
+            raise ValueError(f"{type(step).__name__} of {length:,} samples is too large to export")
+    return block @ np.concatenate(rows)[:length, 0]
+
+
+def blank_like(block: Any) -> Series:
+    """One series of zeros, of a traced block's shape."""
+    return Series.from_block(np.zeros((1, *block.shape[1:])))
 
 
 def chunk_rows(width: int) -> int:

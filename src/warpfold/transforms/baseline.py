@@ -10,7 +10,7 @@ from warpfold.kernels import threads
 from warpfold.kernels.transforms.filters import remove_background
 from warpfold.kernels.transforms.rows import LANES
 from warpfold.kernels.transforms.samples import subtract_means
-from warpfold.transforms.base import Pointwise, Transformed, map_blocks
+from warpfold.transforms.base import Pointwise, Transformed, blank_like, map_blocks
 from warpfold.transforms.sampling import Stretch
 from warpfold.transforms.validation import check_choice, check_count, check_number
 
@@ -41,13 +41,13 @@ class Detrend(Pointwise):
         check_count("order", self.order, low=0, high=10)
 
     def _apply(self, series: Series) -> Transformed:
-        def residuals(block: np.ndarray) -> np.ndarray:
-            basis = _polynomials(block.shape[2], self.order)
-            rows = block.reshape(-1, block.shape[2])
-            return (rows - np.dot(rows @ basis.T, basis)).reshape(block.shape)
-
         with threads.one_library_thread():
-            return map_blocks(series, residuals)
+            return map_blocks(series, self._traced)
+
+    def _traced(self, block: Any) -> Any:
+        basis = _polynomials(block.shape[2], self.order)
+        rows = block.reshape(-1, block.shape[2])
+        return (rows - rows @ basis.T @ basis).reshape(block.shape)
 
 
 @lru_cache(maxsize=4)
@@ -108,6 +108,12 @@ class Baseline(Stretch, Pointwise):
             return map_blocks(series, lambda x: x - np.median(x[..., inside], 2, keepdims=True))
         subtract_means(series.values, series.offsets, series.n_channels, inside, out)
         return Transformed(out, series.offsets, series.equal_length)
+
+    def _traced(self, block: Any) -> Any:
+        part = block[..., self._inside(blank_like(block))]
+        if self.level == "median":
+            part = np.sort(part)[..., (part.shape[2] - 1) // 2 : part.shape[2] // 2 + 1]
+        return block - part.mean(axis=2, keepdims=True)
 
 
 class AsLS(Pointwise):

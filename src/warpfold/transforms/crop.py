@@ -6,7 +6,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.frames import frame_energies
-from warpfold.transforms.base import SeriesTransformer, Transformed
+from warpfold.transforms.base import SeriesTransformer, Transformed, blank_like
 from warpfold.transforms.sampling import Sampling, Stretch, check_rate, framing
 from warpfold.transforms.validation import check_number
 
@@ -55,6 +55,9 @@ class Crop(Stretch, SeriesTransformer):
         if series.equal_length:
             return Transformed.from_block(series.block()[..., inside].copy())
         return Transformed.from_list([values[:, inside] for values in series])
+
+    def _traced(self, block: Any) -> Any:
+        return block[..., self._inside(blank_like(block))]
 
 
 class Trim(SeriesTransformer):

@@ -16,7 +16,33 @@ from warpfold.transforms.validation import check_count, check_number
 _FEWEST_FOR_LANES = 3
 
 
-class Bandpass(Pointwise):
+class _TwoWay(SeriesTransformer):
+    def _filter(self) -> tuple[np.ndarray, np.ndarray, int] | None:
+        """As `_design` gives it, and one in how many samples is kept; or None to do nothing."""
+        raise NotImplementedError
+
+    def _apply(self, series: Series) -> Transformed:
+        design = self._filter()
+        return _filtered(series, *design) if design else map_blocks(series, np.asarray)
+
+    def _traced(self, block: Any) -> Any:
+        """Each pass convolves with the impulse response, after a long run of the first sample."""
+        if not (design := self._filter()):
+            return block
+        sections, _, keep = design
+        pad = min(_padding(sections), block.shape[2] - 1)
+        before, after = block[..., pad:0:-1], block[..., -2 : -pad - 2 : -1]
+        x = np.concatenate([2 * block[..., :1] - before, block, 2 * block[..., -1:] - after], 2)
+        length, gain = x.shape[2], np.prod(sections[:, :3].sum(1) / sections[:, 3:].sum(1))
+        size = 2 ** (2 * length - 1).bit_length()
+        response = np.fft.rfft(signal.sosfilt(sections, signal.unit_impulse(length)), size)
+        for _ in range(2):
+            changes = np.fft.irfft(np.fft.rfft(x - x[..., :1], size) * response, size)
+            x = changes[..., length - 1 :: -1] + gain * x[..., :1]
+        return x[..., pad : length - pad : keep]
+
+
+class Bandpass(_TwoWay, Pointwise):
     """Keep a band of frequencies, with a Butterworth filter that shifts nothing in time.
 
     It runs forwards and backwards, and equals `scipy.signal.sosfiltfilt`, except that a series too
@@ -65,13 +91,13 @@ class Bandpass(Pointwise):
         if self.low and self.high and self.low >= self.high:
             raise ValueError(f"low={self.low:g} is not below high={self.high:g}; swap them")
 
-    def _apply(self, series: Series) -> Transformed:
+    def _filter(self) -> tuple[np.ndarray, np.ndarray, int]:
         kind = "lowpass" if self.low is None else "highpass" if self.high is None else "bandpass"
         edges = (self.low, self.high) if kind == "bandpass" else self.low or self.high
-        return _filtered(series, *_design("butter", self.order, edges, kind, fs=self.rate))
+        return *_design("butter", self.order, edges, kind, fs=self.rate), 1
 
 
-class Notch(Pointwise):
+class Notch(_TwoWay, Pointwise):
     """Remove a narrow band of frequencies, such as mains hum, without a shift in time.
 
     It equals `scipy.signal.iirnotch` under `filtfilt`.
@@ -106,11 +132,11 @@ class Notch(Pointwise):
         check_frequency("frequency", self.frequency, self.rate)
         check_number("quality", self.quality, above=2 * self.frequency / self.rate)
 
-    def _apply(self, series: Series) -> Transformed:
-        return _filtered(series, *_design("iirnotch", self.frequency, self.quality, fs=self.rate))
+    def _filter(self) -> tuple[np.ndarray, np.ndarray, int]:
+        return *_design("iirnotch", self.frequency, self.quality, fs=self.rate), 1
 
 
-class Decimate(SeriesTransformer):
+class Decimate(_TwoWay):
     """Lower the rate: filter out what the new rate cannot hold, then keep every so many samples.
 
     The filter is Chebyshev's of type I and order 8. It equals `scipy.signal.decimate`.
@@ -141,10 +167,10 @@ class Decimate(SeriesTransformer):
     def _check_parameters(self) -> None:
         check_count("factor", self.factor, high=1000)
 
-    def _apply(self, series: Series) -> Transformed:
+    def _filter(self) -> tuple[np.ndarray, np.ndarray, int] | None:
         if self.factor == 1:  # So that tuning can try doing without.
-            return map_blocks(series, np.asarray)
-        return _filtered(series, *_design("cheby1", 8, 0.05, 0.8 / self.factor), int(self.factor))
+            return None
+        return *_design("cheby1", 8, 0.05, 0.8 / self.factor), int(self.factor)
 
 
 @lru_cache
@@ -160,10 +186,15 @@ def _design(kind: str, *arguments: Any, **options: Any) -> tuple[np.ndarray, np.
         raise ValueError("the band is too low to filter at this rate; decimate first") from None
 
 
-def _filtered(series: Series, sections: np.ndarray, rest: np.ndarray, keep: int = 1) -> Transformed:
-    """One in `keep` samples of the filtered series."""
+def _padding(sections: np.ndarray) -> int:
+    """The samples that are mirrored at each end, as SciPy has it."""
     first_order = min((sections[:, 2] == 0).sum(), (sections[:, 5] == 0).sum())
-    padding = int(3 * (2 * len(sections) + 1 - first_order))
+    return int(3 * (2 * len(sections) + 1 - first_order))
+
+
+def _filtered(series: Series, sections: np.ndarray, rest: np.ndarray, keep: int) -> Transformed:
+    """One in `keep` samples of the filtered series."""
+    padding = _padding(sections)
 
     def with_scipy(block: np.ndarray) -> np.ndarray:
         padlen = min(padding, block.shape[2] - 1)

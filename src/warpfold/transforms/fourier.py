@@ -7,7 +7,7 @@ from scipy import fft
 from sklearn.utils import Tags
 
 from warpfold.data import Series, as_series
-from warpfold.transforms.base import Transformed, chunk_rows
+from warpfold.transforms.base import Transformed, by_matrix, chunk_rows
 from warpfold.transforms.coefficients import Coefficients, fit_width
 from warpfold.transforms.validation import check_choice
 
@@ -62,6 +62,13 @@ class Fourier(Coefficients):
                     firsts = offsets[indices[start : start + step], None] * n_channels
                     out[firsts + np.arange(part[0].size)] = part.reshape(len(part), -1)
         return Transformed.from_offsets(out, offsets)
+
+    def _traced(self, block: Any) -> Any:
+        if self.output == "complex":
+            raise ValueError('complex numbers cannot be exported; use Fourier(output="real")')
+        if self.output == "real":
+            return by_matrix(self, block)
+        return fit_width(abs(np.fft.rfft(block)), self.n_coefficients or block.shape[2] // 2 + 1)
 
     def _spectrum(self, block: np.ndarray, width: int) -> np.ndarray:
         if self.output == "complex":

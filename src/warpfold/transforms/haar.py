@@ -6,7 +6,7 @@ import numpy as np
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.haar import haar
-from warpfold.transforms.base import Transformed
+from warpfold.transforms.base import Transformed, by_matrix
 from warpfold.transforms.coefficients import Coefficients, fit_width
 from warpfold.transforms.validation import check_choice
 
@@ -54,6 +54,8 @@ class Haar(Coefficients):
         factor = FACTORS[self.norm]
         haar(series.values, series.offsets, series.n_channels, factor, out, offsets, work)
         return Transformed.from_offsets(out, offsets)
+
+    _traced = by_matrix
 
     def _invert(self, block: np.ndarray) -> np.ndarray:
         # Coefficients of a series of another length than in training rebuild its padding too.

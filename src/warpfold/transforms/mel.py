@@ -9,6 +9,7 @@ from scipy import fft
 from warpfold.data import Series
 from warpfold.kernels import threads
 from warpfold.kernels.transforms.frames import gather_bands, transpose_rows
+from warpfold.tracing import frames
 from warpfold.transforms.base import SeriesTransformer, Transformed
 from warpfold.transforms.sampling import Sampling, check_rate, framing
 from warpfold.transforms.spectrum import Rows, frame_spectra, hann
@@ -99,6 +100,14 @@ class LogMel(SeriesTransformer):
         out = np.empty(described.size)
         transpose_rows(described, counts, out)
         return Transformed.from_offsets(out, np.append(0, counts[:: series.n_channels].cumsum()))
+
+    def _traced(self, block: Any) -> Any:
+        frame, hop = framing(self)
+        parts = frames(np.pad(block, [(0, 0), (0, 0), (frame // 2,) * 2]), frame, hop) * hann(frame)
+        power = np.square(abs(np.fft.rfft(parts))) @ self._bands().T
+        floors = power.max(axis=(2, 3), keepdims=True) * 10 ** (-_RANGE_IN_DECIBELS / 10)
+        decibels = 10 * np.log10(np.maximum(power, np.maximum(floors, _LEAST_POWER)))
+        return self._describe(decibels).swapaxes(2, 3).reshape(len(block), -1, power.shape[2])
 
     def _describe(self, decibels: np.ndarray) -> np.ndarray:
         """From the `(n_frames, n_mels)` levels to a row of output for each frame."""

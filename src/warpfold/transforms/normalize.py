@@ -1,5 +1,7 @@
 """Removing level and scale: from each series, or from each channel of a data set."""
 
+from typing import Any
+
 import numpy as np
 
 from warpfold.data import Series
@@ -30,6 +32,12 @@ class ZNormalize(Pointwise):
         out = np.empty(len(series.values))
         z_scores(series.values, series.offsets, series.n_channels, out)
         return Transformed(out, series.offsets, series.equal_length)
+
+    def _traced(self, block: Any) -> Any:
+        centred = block - block[..., :1]  # Leaves a constant channel exactly 0.
+        centred -= centred.mean(axis=2, keepdims=True)
+        deviation = np.sqrt(np.square(centred).mean(axis=2, keepdims=True))
+        return centred / np.where(deviation > 0, deviation, 1)
 
 
 class ChannelScaler(Pointwise):
@@ -67,6 +75,11 @@ class ChannelScaler(Pointwise):
         out = values - _broadcast(self.mean_, series)
         out /= _broadcast(np.where(self.scale_ > 0, self.scale_, np.inf), series)
         return Transformed(out.reshape(-1), series.offsets, series.equal_length)
+
+    def _traced(self, block: Any) -> Any:
+        return (block - self.mean_[:, None]) / np.where(self.scale_ > 0, self.scale_, np.inf)[
+            :, None
+        ]
 
     def _restore(self) -> None:
         expect(self.mean_, np.float64, (self.n_channels_in_,))

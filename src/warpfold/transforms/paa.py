@@ -6,7 +6,7 @@ import numpy as np
 
 from warpfold.data import DataError, Series
 from warpfold.kernels.transforms.segments import segment_means
-from warpfold.transforms.base import SeriesTransformer, Transformed
+from warpfold.transforms.base import SeriesTransformer, Transformed, by_matrix
 from warpfold.transforms.sampling import Sampling
 from warpfold.transforms.validation import check_choice, check_count
 
@@ -67,6 +67,8 @@ class PAA(SeriesTransformer):
 
     def _apply(self, series: Series) -> Transformed:
         return Transformed.from_block(average_segments(series, self.n_segments, self.remainder))
+
+    _traced = by_matrix
 
 
 def average_segments(

@@ -58,9 +58,21 @@ class Resample(SeriesTransformer):
     def _apply(self, series: Series) -> Transformed:
         return Transformed.from_block(_interpolate(series, self.length_))
 
+    def _traced(self, block: Any) -> Any:
+        is_same = block.shape[2] == self.length_
+        return (
+            block if is_same else at_ranks(block, np.linspace(0, block.shape[2] - 1, self.length_))
+        )
+
     def _restore(self) -> None:
         super()._restore()
         check_count("length_", self.length_)
+
+
+def at_ranks(values: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Interpolate along the last axis, from 0. Of sorted values, that gives quantiles."""
+    low, high = (values.take(f(ranks).astype(int), axis=-1) for f in (np.floor, np.ceil))
+    return low + (high - low) * (ranks % 1).astype(values.dtype)
 
 
 def typical_length(series: Series) -> int:

@@ -1,12 +1,14 @@
 """Savitzky-Golay smoothing and derivatives."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import legendre
 
 from warpfold.data import DataError, Series
 from warpfold.kernels.transforms.filters import slide
+from warpfold.tracing import correlate
 from warpfold.transforms.base import Pointwise, Transformed
 from warpfold.transforms.validation import check_count
 
@@ -59,10 +61,18 @@ class SavitzkyGolay(Pointwise):
                 f"window={self.window}; use a shorter window"
             )
         out = np.empty(len(series.values))
-        weigh = _weights_from_powers if self.from_powers_ else _weights
-        weights = weigh(self.window, self.order, self.deriv)
-        slide(series.values, series.offsets, series.n_channels, weights, out)
+        slide(series.values, series.offsets, series.n_channels, self._weights(), out)
         return Transformed(out, series.offsets, series.equal_length)
+
+    def _weights(self) -> np.ndarray:
+        weigh = _weights_from_powers if self.from_powers_ else _weights
+        return weigh(self.window, self.order, self.deriv)
+
+    def _traced(self, block: Any) -> Any:
+        weights, half = self._weights(), self.window // 2
+        middle = correlate(block, np.tile(weights[half], (block.shape[1], 1)))
+        first, last = block[..., : self.window], block[..., -self.window :]
+        return np.concatenate([first @ weights[:half].T, middle, last @ weights[half + 1 :].T], 2)
 
 
 @lru_cache

@@ -1,5 +1,7 @@
 """Removing the offset and gain that scattered light gives a spectrum."""
 
+from typing import Any
+
 import numpy as np
 
 from warpfold.data import DataError, Series
@@ -57,20 +59,17 @@ class MSC(Pointwise):
                 f"MSC was fitted on {length:,} samples, and these series have "
                 f"{series.lengths[0]:,}; put them on the axis of the training data"
             )
+        return map_blocks(series, self._traced)
+
+    def _traced(self, block: Any) -> Any:
         level = self.reference_.mean(axis=1, keepdims=True)
         shape = self.reference_ - level
-        size = np.einsum("ct,ct->c", shape, shape)
-
-        def corrected(block: np.ndarray) -> np.ndarray:
-            centred = block - block.mean(axis=2, keepdims=True)
-            overlap = np.einsum("ict,ct->ic", centred, shape)
-            # A flat spectrum has no gain to undo.
-            factors = np.divide(size, overlap, np.ones_like(overlap), where=overlap != 0)
-            centred *= factors[..., None]
-            centred += level
-            return centred
-
-        return map_blocks(series, corrected)
+        centred = block - block.mean(axis=2, keepdims=True)
+        size, overlap = np.einsum("ct,ct->c", shape, shape), np.einsum("ict,ct->ic", centred, shape)
+        # A flat spectrum has no gain to undo.
+        centred *= np.divide(size, overlap, np.ones_like(overlap), where=overlap != 0)[..., None]
+        centred += level
+        return centred
 
     def _restore(self) -> None:
         expect(self.reference_, np.float64, (self.n_channels_in_, None))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import fft
 
 from warpfold.data import Series
 from warpfold.kernels.transforms.frames import add_powers, cut_frames
+from warpfold.tracing import frames
 from warpfold.transforms.base import SeriesTransformer, Transformed, chunk_rows, map_blocks
 from warpfold.transforms.resample import typical_length
 from warpfold.transforms.sampling import Sampling, check_rate
@@ -135,10 +136,30 @@ class Spectrum(SeriesTransformer):
         for width in np.unique(widths).tolist():
             same = widths == width
             power[same] = self._density(series, Rows(rows.starts[same], rows.lengths[same]), width)
-        if self.scale == "decibel":
-            floor = _FLOOR * power.max(axis=1, keepdims=True) + np.finfo(float).tiny
-            power = 10 * np.log10(np.maximum(power, floor, out=power), out=power)
-        return Transformed.from_block(power.reshape(len(series), series.n_channels, -1))
+        return Transformed.from_block(
+            self._scaled(power.reshape(len(series), series.n_channels, -1))
+        )
+
+    def _traced(self, block: Any) -> Any:
+        width = min(block.shape[2], self.segment_)
+        parts = frames(block, width, width - width // 2)
+        parts -= parts[..., :1]
+        parts -= parts.mean(axis=3, keepdims=True)
+        power = np.square(abs(np.fft.rfft(parts * hann(width), self.segment_)))
+        return self._scaled(power.mean(axis=2) * self._gains(width))
+
+    def _gains(self, width: int) -> np.ndarray:
+        gains = np.full(
+            self.segment_ // 2 + 1, 1 / ((self.rate or 1) * np.square(hann(width)).sum())
+        )
+        gains[1 : (self.segment_ + 1) // 2] *= 2  # These stand for their mirror images too.
+        return gains
+
+    def _scaled(self, power: Any) -> Any:
+        if self.scale != "decibel":
+            return power
+        floor = _FLOOR * power.max(axis=2, keepdims=True) + np.finfo(float).tiny
+        return 10 * np.log10(np.maximum(power, floor, out=power), out=power)
 
     def _density(self, series: Series, rows: Rows, width: int) -> np.ndarray:
         window, hop = hann(width), width - width // 2
@@ -148,8 +169,8 @@ class Spectrum(SeriesTransformer):
             series.values, rows, counts, window, hop=hop, size=self.segment_, centre=True
         ):
             add_powers(spectra, owners, power)
-        power /= (counts * (self.rate or 1) * np.square(window).sum())[:, None]
-        power[:, 1 : (self.segment_ + 1) // 2] *= 2  # These stand for their mirror images too.
+        power /= counts[:, None]
+        power *= self._gains(width)
         return power
 
     def _restore(self) -> None:
@@ -198,13 +219,16 @@ class EnvelopeSpectrum(Spectrum):
         envelopes = map_blocks(series, _envelope)
         return super()._apply(Series(envelopes.values, series.offsets, series.n_channels))
 
+    def _traced(self, block: Any) -> Any:
+        return super()._traced(_envelope(block))
+
 
 def _envelope(block: np.ndarray) -> np.ndarray:
     # The inverse drops the imaginary parts at 0 and at half the rate, as the transform requires.
-    spectrum = fft.rfft(block)
-    power = block - spectrum[..., :1].real / block.shape[2]
+    spectrum = np.fft.rfft(block)
+    power = block - spectrum.real[..., :1] / block.shape[2]
     spectrum *= -1j
-    quadrature = fft.irfft(spectrum, block.shape[2], overwrite_x=True)
+    quadrature = np.fft.irfft(spectrum, block.shape[2])
     power *= power
     power += np.square(quadrature, out=quadrature)
     return np.sqrt(power, out=power)

@@ -116,12 +116,16 @@ def times(profile: Profile, guess: Guess) -> Iterator[Guess]:
                 "the dates can be read in no other way", dates=min(readings) or None
             )
         guess = guess.decide(TRAINED, dates=like and like.schema.dates)
-        for unit, reason in _units(table, name, order, not (like and like.schema.time_unit == "s")):
+        for unit, reason in time_units(
+            table, name, order, not (like and like.schema.time_unit == "s")
+        ):
             guess = guess.decide(reason, time_unit=unit)
+        if like and name in like.schema.columns("time"):
+            guess = guess.decide(TRAINED, time_unit=like.schema.time_unit)
     yield guess
 
 
-def _units(
+def time_units(
     table: Table, name: str, order: Ordering, not_seconds: bool
 ) -> Iterator[tuple[str | None, str]]:
     """What a time column may count, the surest first."""

@@ -50,18 +50,22 @@ def find_heading(file: File, schema: Schema, like: Schema) -> Heading:
         ]
         more = stream.readlines(_SAMPLE_BYTES)[:SAMPLE_LINES]
         lines = list(map(delimited.without_long_cells, lines + [line.decode() for line in more]))
+    return heading_of(lines, schema, like, str(file.path))
+
+
+def heading_of(lines: list[str], schema: Schema, like: Schema, source: str) -> Heading:
     schema = _with_separator(lines, schema, like)
-    rows = dict(delimited.split_rows((_ends(x, schema) for x in lines), schema, file.path))
+    rows = dict(delimited.split_rows((_ends(x, schema) for x in lines), schema, source))
     for line, row in rows.items():
         if schema.separator == " " and row[0] in ("#", "%"):  # NumPy's header, or a comment.
             rows[line] = (
                 row[1:] if any(map(role_of, row[1:])) and not any(map(is_number, row)) else ["#"]
             )
     numbered_rows = [(line, edges(row)) for line, row in rows.items() if any(row)]
-    schema, sample = with_header(numbered_rows, schema, like, str(file.path))
+    schema, sample = with_header(numbered_rows, schema, like, source)
 
     def whole(line: int) -> Row:
-        row = next(delimited.split_rows(lines[line - 1 :], schema, file.path))[1]
+        row = next(delimited.split_rows(lines[line - 1 :], schema, source))[1]
         return row[1:] if schema.separator == " " and row[0] in ("#", "%") else row
 
     width = len(whole(schema.data_row or 1))

@@ -143,6 +143,17 @@ def _split_at_pauses(raw: RawSeries, times: np.ndarray, steps: np.ndarray, longe
     raw.notes.append(f"No window spans the {counted(len(pauses), 'pause')} in the recordings.")
 
 
+def is_even(times: np.ndarray, drift: float, elapsed: float) -> bool:
+    """As `put_on_one_step` judges a series, for a stretch of one whose step is 1.
+
+    By its end, the series has lasted `elapsed`, which is `drift` more than its samples account for.
+    """
+    steps = np.diff(times)
+    low, high = steps.min(initial=1), steps.max(initial=1)
+    slack = max(JITTER, _rounding(times, 1) if high - low > JITTER else 0)
+    return high <= 1 + slack and low >= 1 - slack and abs(drift) <= max(DRIFT * elapsed, slack)
+
+
 def _rounding(times: np.ndarray, step: float) -> float:
     """The unit that a series' stamps were rounded to, if that is why its steps differ; else 0."""
     steps = np.diff(times)

@@ -64,6 +64,19 @@ def opaque_ones(counts: Any, array: Any) -> Any:
 
 
 @kernel
+def project_one(features: np.ndarray, centre: np.ndarray, weights: np.ndarray, out: Any) -> None:
+    """`project` for a lone series, in the same order."""
+    n_outputs = weights.shape[1]
+    for first in range(0, n_outputs, 2):  # Two sums at a time, so that neither waits.
+        second, a, b = min(first + 1, n_outputs - 1), np.float32(0), np.float32(0)
+        for feature in range(len(centre)):
+            value = item(features, feature) - item(centre, feature)
+            a = multiply_add(value, item(weights, feature * n_outputs + first), a)
+            b = multiply_add(value, item(weights, feature * n_outputs + second), b)
+        out[first], out[second] = a, b
+
+
+@kernel
 def project(features: Any, centre: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     """Add `weights.T @ (features - centre)` to `out`, in an order that no batch changes."""
     n_outputs = weights.shape[1]

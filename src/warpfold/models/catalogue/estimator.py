@@ -51,6 +51,8 @@ class Entrance(Stage):
     def apply(self, batch: Batch) -> None:
         batch.X = self.estimator._accept(batch.X)
 
+    trace = apply
+
     def choices(self) -> list[str]:
         return chosen_sentences(self.estimator)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
@@ -16,6 +15,7 @@ from warpfold.models.features.boosters import Boosted, boost
 from warpfold.models.features.forest import Bundles, check_forest, tree_predictions
 from warpfold.models.training import TrainingSet
 from warpfold.splits import Pair, units_of
+from warpfold.tracing import Traced, softmax
 from warpfold.transforms.validation import check_count, check_number, expect
 
 _FOLDS, _FEWEST = 4, 12
@@ -45,6 +45,7 @@ class _Boosting(Model):
     """
 
     _feature_map: type = Trends
+    exports = True
 
     def __init__(
         self,
@@ -105,10 +106,14 @@ class _Boosting(Model):
         width, size = len(self.baseline_), max(4_000_000 // len(self.forest_["roots"]), 1)
 
         def add_up(features: np.ndarray) -> np.ndarray:
-            parts = np.array_split(features, -(-len(features) // size))
+            parts = (features[first : first + size] for first in range(0, len(features), size))
             leaves = (tree_predictions(self.forest_, part) for part in parts)
-            return np.vstack([part.reshape(len(part), -1, width).sum(axis=1) for part in leaves])
+            return np.concatenate(
+                [part.reshape(len(part), -1, width).sum(axis=1) for part in leaves], 0
+            )
 
+        if isinstance(series, Traced):
+            return add_up(self.transformer_._traced(series)) + self.baseline_
         out = np.empty((len(series), width))
         return self.transformer_.reduce(series, add_up, out, self.n_jobs) + self.baseline_
 
@@ -153,7 +158,7 @@ class BoostingClassifier(MostProbable, _Boosting):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each series' probabilities, with a column for each of `classes_`."""
         outputs = self._outputs(X)
-        return softmax(self._logits(outputs), axis=1)
+        return softmax(self._logits(outputs))
 
     def blind_proba(self, shares: np.ndarray) -> np.ndarray:
         return softmax(self._logits(self.baseline_))
@@ -187,6 +192,7 @@ class _OnRhythm(_Boosting):
     """Puts `Rhythm` in the place of `Trends`, under the same trees."""
 
     _feature_map: type = Rhythm
+    exports = False
 
     def __init__(
         self,

@@ -11,6 +11,7 @@ from warpfold.kernels import threads
 from warpfold.kernels.forest.trees import TreeData, Workspace, descend, grow
 from warpfold.kernels.vector import BUNDLE, LANES, vectors
 from warpfold.models.base import Cost
+from warpfold.tracing import Traced, lookup
 from warpfold.transforms.validation import expect
 
 Forest = dict[str, np.ndarray]
@@ -136,20 +137,35 @@ def _tree_grower(training: TreeData, most: int) -> Callable[..., list[np.ndarray
 
 def tree_predictions(forest: Forest, features: np.ndarray) -> np.ndarray:
     """The `(n_rows, n_trees)` predictions of every tree."""
+    if isinstance(features, Traced):
+        return _traced(forest, features)
     features = np.ascontiguousarray(features)
     return _descend(forest, features, np.arange(len(features)) * features.shape[1])
 
 
+def _traced(forest: Forest, features: Any) -> Any:
+    """All trees go down a level at a time. A leaf leads to itself."""
+    is_leaf, nodes = forest["feature"] < 0, forest["roots"]
+    steps = np.where(is_leaf, 0, forest["child"] - np.arange(len(is_leaf)))  # Small, to store.
+    at = (features[:, :1] > np.inf) + nodes
+    while len(nodes := nodes[~is_leaf[nodes]]):
+        nodes = np.add.outer(forest["child"][nodes], [0, 1]).ravel()
+        values = np.take_along_axis(features, lookup(forest["feature"], at), 1)
+        step = lookup(steps, at)
+        at += step + ((values > lookup(forest["value"], at)) & (step > 0))
+    return lookup(forest["value"], at)
+
+
 def _descend(forest: Forest, values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     out = np.empty((len(starts), len(forest["roots"])))
-    nodes = forest["roots"], forest["feature"].astype(np.int64), forest["value"], forest["child"]
+    nodes = forest["roots"], forest["feature"], forest["value"], forest["child"]
     descend(values.ravel(), starts, *nodes, out)
     return out
 
 
 def count_votes(labels: np.ndarray, n_classes: int) -> np.ndarray:
     """How often each class occurs in each row of `labels`."""
-    return np.column_stack([(labels == label).sum(axis=1) for label in range(n_classes)])
+    return (labels[:, None] == np.arange(n_classes)[:, None]).sum(axis=2)
 
 
 def forest_cost(n: int, width: float, n_trees: float, describe: float) -> Cost:

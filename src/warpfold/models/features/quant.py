@@ -5,9 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
 from warpfold.features.base import draw_seed
 from warpfold.features.quant import Quant
@@ -26,6 +24,7 @@ from warpfold.models.fold_cache import FoldCache
 from warpfold.models.training import TrainingSet
 from warpfold.splits.plans import deal
 from warpfold.splits.units import numbered, strata_of, units_to_leave_out, with_copies
+from warpfold.tracing import Traced, softmax
 from warpfold.transforms.validation import check_count
 
 _HALVINGS, _MOST_HELD_OUT = 12, 1000
@@ -48,6 +47,7 @@ class _OnQuant(GroupsAreOptional, Model):
     """
 
     _feature_map: type = Quant
+    exports = True
 
     def __init__(
         self,
@@ -95,7 +95,8 @@ class _OnQuant(GroupsAreOptional, Model):
 
     def _pooled(self, X: Any, pool: Callable, *shape: int) -> np.ndarray:
         """`pool` of the trees' predictions, which gives each series a result of this shape."""
-        series = self._accept(X)
+        if isinstance(series := self._accept(X), Traced):
+            return pool(tree_predictions(self.forest_, self.transformer_._traced(series)))
         return self.transformer_.reduce(
             series,
             lambda features: pool(tree_predictions(self.forest_, features)),
@@ -127,11 +128,10 @@ class QuantClassifier(MostProbable, _OnQuant):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Shares of the votes to the power `sharpness_`, normalised."""
-        check_is_fitted(self)
-        n_classes = len(self.classes_)
-        votes = self._pooled(X, lambda labels: count_votes(labels, n_classes), n_classes)
+        series, n_classes = self._accept(X), len(self.classes_)
+        votes = self._pooled(series, lambda labels: count_votes(labels, n_classes), n_classes)
         shares = _shares(votes)
-        return shares if self.sharpness_ == 1 else softmax(self.sharpness_ * np.log(shares), axis=1)
+        return shares if self.sharpness_ == 1 else softmax(self.sharpness_ * np.log(shares))
 
     def blind_proba(self, shares: np.ndarray) -> np.ndarray:
         return softmax(self.sharpness_ * np.log(shares))

@@ -13,6 +13,7 @@ from warpfold.models.features.dual import least_penalty, solve_dual
 from warpfold.models.features.packed import Describe, Packed
 from warpfold.models.fold_cache import FoldCache
 from warpfold.splits.units import units_to_leave_out
+from warpfold.tracing import Traced
 from warpfold.transforms.validation import expect
 
 # The loss of each penalty, from a stack of held-out predictions, the targets and the groups.
@@ -90,7 +91,10 @@ def apply_linear(
     transformer: FeatureMap, linear: Linear, series: Series, n_jobs: int | None
 ) -> np.ndarray:
     """The `(n_series, n_outputs)` predictions."""
-    sums = transformer.project(series, linear["centre"], linear["weights"], n_jobs)
+    if isinstance(series, Traced):
+        sums = (transformer._traced(series) - linear["centre"]) @ linear["weights"]
+    else:
+        sums = transformer.project(series, linear["centre"], linear["weights"], n_jobs)
     return sums + linear["intercept"]
 
 

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import RegressorMixin
 
 from warpfold.features.hydra import Hydra
@@ -29,6 +28,7 @@ from warpfold.models.features.ridge import (
 from warpfold.models.fold_cache import FoldCache
 from warpfold.models.training import TrainingSet
 from warpfold.splits import units_of
+from warpfold.tracing import softmax
 
 
 class _Ridge(Model):
@@ -83,7 +83,7 @@ class _Classifier(MostProbable, _Ridge):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax of each class's ridge output times `sharpness_`."""
-        return softmax(self._outputs(X) * self.sharpness_, axis=1)
+        return softmax(self._outputs(X) * self.sharpness_)
 
     def blind_proba(self, shares: np.ndarray) -> np.ndarray:
         return softmax(self.sharpness_ * shares)
@@ -112,7 +112,7 @@ class _Regressor(RegressorMixin, _Ridge):
 
 
 class _OnMiniRocket(_Ridge):
-    _feature_map = MiniRocket
+    _feature_map, exports = MiniRocket, True
 
     def __init__(
         self, n_kernels: int = 10_000, *, random_state: Any = None, n_jobs: int | None = None
@@ -127,7 +127,7 @@ class _OnMiniRocket(_Ridge):
 
 
 class _OnMultiRocket(_Ridge):
-    _feature_map = MultiRocket
+    _feature_map, exports = MultiRocket, True
 
     def __init__(
         self, n_kernels: int = 6_250, *, random_state: Any = None, n_jobs: int | None = None
@@ -142,7 +142,7 @@ class _OnMultiRocket(_Ridge):
 
 
 class _OnHydra(_Ridge):
-    _feature_map = Hydra
+    _feature_map, exports = Hydra, True
 
     def __init__(
         self, n_groups: int = 64, *, random_state: Any = None, n_jobs: int | None = None

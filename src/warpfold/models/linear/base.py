@@ -13,6 +13,7 @@ from warpfold.kernels import threads
 from warpfold.models.base import Cost, Model, Shape
 from warpfold.models.training import TrainingSet
 from warpfold.splits import units_of
+from warpfold.tracing import Traced
 from warpfold.transforms.validation import expect
 
 
@@ -55,6 +56,8 @@ class SampleWeigher(Model):
     That has the shape `(n_outputs, n_channels, length)`, so all series need one length.
     """
 
+    exports = True
+
     def _cost(self, shape: Shape, n: int) -> Cost:
         return linear_cost(shape, n)
 
@@ -67,13 +70,14 @@ class SampleWeigher(Model):
         self.intercept_ = intercept - np.einsum("kp,p->k", weights, centre)
 
     def _scores(self, X: Any) -> np.ndarray:
-        series = self._accept(X)
-        table, length = self._table(series), self.coef_.shape[2]
-        if series.lengths[0] != length:
+        series, length = self._accept(X), self.coef_.shape[2]
+        block = series if isinstance(series, Traced) else series.block(type(self).__name__)
+        if block.shape[2] != length:
             raise DataError(
-                f"X has series of {series.lengths[0]:,} samples, but {type(self).__name__} was "
+                f"X has series of {block.shape[2]:,} samples, but {type(self).__name__} was "
                 f"fitted on {length:,}; put Resample(length) first"
             )
+        table = block.reshape(len(block), -1)
         with threads.one_library_thread():
             return table @ self.coef_.reshape(len(self.coef_), -1).T + self.intercept_
 

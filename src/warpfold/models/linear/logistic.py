@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
-from scipy.special import softmax
 
 from warpfold.kernels import threads
 from warpfold.models.base import MostProbable
 from warpfold.models.calibration import one_hot, soft_truth
 from warpfold.models.linear.base import Folds, SampleWeigher, centred
 from warpfold.models.training import TrainingSet
+from warpfold.tracing import softmax
 from warpfold.transforms.validation import check_number
 
 # Values of C for features with a mean squared norm of one.
@@ -78,7 +78,7 @@ class LogisticClassifier(MostProbable, SampleWeigher):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each series' probabilities, with a column for each of `classes_`."""
-        return softmax(self._scores(X), axis=1)
+        return softmax(self._scores(X))
 
     def choices(self, positions: np.ndarray) -> dict[str, Any]:
         """What was chosen in training."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.cross_decomposition import PLSRegression
 
@@ -14,6 +13,7 @@ from warpfold.models.calibration import inverse_temperature, one_hot
 from warpfold.models.linear.base import Folds, SampleWeigher, centred
 from warpfold.models.linear.pls_search import FEW_SERIES, held_out_residuals, stretches_of
 from warpfold.models.training import TrainingSet
+from warpfold.tracing import softmax
 from warpfold.transforms.validation import check_count, check_number
 
 _USUAL_COMPONENTS = 20
@@ -200,4 +200,4 @@ class PLSClassifier(MostProbable, _PLS):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax of each class's output times `sharpness_`."""
-        return softmax(self._scores(X) * self.sharpness_, axis=1)
+        return softmax(self._scores(X) * self.sharpness_)
