@@ -131,6 +131,7 @@ def test_one_search_for_10x10_equals_refitting_each_fold(spec, monkeypatch):
     monkeypatch.setattr("warpfold.evaluation.run.searches_once", lambda trials: False)
     refitted = wf.compare(spec, data, cv="10x10")
     assert row(refitted, spec)["fit_seconds"] > 0
+    assert row(shared, spec)["latency_seconds"] > 0 < row(refitted, spec)["latency_seconds"]
     pd.testing.assert_frame_equal(shared.predictions, refitted.predictions, check_exact=True)
     assert row(shared, spec)["train_error"] == row(refitted, spec)["train_error"]
 
@@ -280,3 +281,16 @@ def test_the_training_error_is_measured_on_every_class(n_classes, order):
     data = wf.Dataset(generate(20 * n_classes, 8).X, order(np.arange(n_classes), 20))
     row = wf.compare("majority", data, cv=5).table.iloc[0]
     assert row["train_error"] == pytest.approx(1 - 1 / n_classes, abs=0.02)
+
+
+def test_the_smallest_of_the_tied_models_is_named(tmp_path):
+    data = generate(60, 32, noise=0.1)
+    result = wf.compare(["minirocket", "dtw:window=0.1", "logistic"], data, cv=3)
+    sizes = result.table.set_index("model")["model_bytes"]
+    # The smallest of all is not tied with the best.
+    assert sizes["logistic"] < sizes["dtw:window=0.1"] < sizes["minirocket"]
+    assert "Smallest that may be as good: dtw:window=0.1 (" in str(result)
+    for spec in ("minirocket", "dtw:window=0.1"):
+        model = wf.CatalogueClassifier(spec).fit(data.X[:40], data.y[:40])
+        wf.save_model(model, tmp_path / "model.wf")
+        assert sizes[spec] == pytest.approx((tmp_path / "model.wf").stat().st_size, rel=0.15)

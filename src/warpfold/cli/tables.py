@@ -15,7 +15,7 @@ from rich.text import Text
 
 from warpfold import stats
 from warpfold.cli.terminal import say
-from warpfold.phrases import printable
+from warpfold.phrases import in_bytes, printable
 from warpfold.report.answer import wrapped
 from warpfold.stats.metrics import metrics_in
 from warpfold.stats.records import figure, p_phrase
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 COUNTS = {"tp": "TP", "tn": "TN", "fp": "FP", "fn": "FN"}
 ERRORS = {"train_error": "train error", "test_error": "test error"}
 SECONDS = {"fit_seconds": "fit s", "predict_seconds": "predict s"}
+FOOTPRINT = {"model_bytes": "size", "latency_seconds": "one series"}
 MOST_CLASSES_SHOWN = 12
 
 
@@ -77,7 +78,7 @@ def print_result(result: Result) -> None:
 def print_counts_and_times(result: Result) -> None:
     table = result.table
     rates = {m.name: m.abbreviation for m in metrics_in(table) if m.abbreviation}
-    for columns in (_columns(table, rates | COUNTS), _columns(table, ERRORS | SECONDS)):
+    for columns in (_columns(table, rates | COUNTS), _columns(table, ERRORS | SECONDS | FOOTPRINT)):
         if columns.shape[1] > 1:
             print_frame(columns)
 
@@ -249,6 +250,10 @@ def _columns(table: pd.DataFrame, titles: dict[str, str]) -> pd.DataFrame:
             shown[name] = shown[name].map(_count, "ignore")
         elif name in SECONDS:
             shown[name] = shown[name].map("{:.3f}".format)
+        elif name == "model_bytes":
+            shown[name] = shown[name].map(in_bytes, "ignore")
+        elif name == "latency_seconds":
+            shown[name] = (1000 * shown[name]).map("{:,.1f} ms".format, "ignore")
     return shown.rename(columns=titles)
 
 

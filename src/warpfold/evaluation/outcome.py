@@ -37,6 +37,9 @@ class Outcome:
     choices: list[dict[str, Any]] = field(default_factory=list)
     tuning: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # Of any trial that is measured.
+    model_bytes: list[float] = field(default_factory=list)
+    latency_seconds: list[float] = field(default_factory=list)
 
     @classmethod
     def join(cls, parts: Sequence[Outcome]) -> Outcome:
@@ -118,7 +121,7 @@ def error_of(task: str, truth: np.ndarray, prediction: np.ndarray) -> float:
 def costs_frame(
     problem: Problem, splits: Sequence[Split], outcomes: Mapping[str, Outcome]
 ) -> pd.DataFrame:
-    """For each model, its training and test errors and its mean seconds per split."""
+    """For each model, its errors, its mean seconds per split, its size and its latency."""
     truth = problem.truth[np.concatenate([split.test for split in splits])]
     return pd.DataFrame(
         {
@@ -128,6 +131,8 @@ def costs_frame(
             "test_error": error_of(problem.task, truth, outcome.prediction),
             "fit_seconds": np.mean(outcome.fit_seconds),
             "predict_seconds": np.mean(outcome.predict_seconds),
+            "model_bytes": [*outcome.model_bytes, np.nan][0],
+            "latency_seconds": [*outcome.latency_seconds, np.nan][0],
         }
         for name, outcome in outcomes.items()
     )

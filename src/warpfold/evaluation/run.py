@@ -11,6 +11,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from warpfold.evaluation.cores import in_processes, side_by_side
+from warpfold.evaluation.footprint import footprint
 from warpfold.evaluation.named_models import NamedModel
 from warpfold.evaluation.outcome import Outcome, choices_of
 from warpfold.evaluation.problem import Problem
@@ -120,6 +121,7 @@ def _run_trial(
         choices=[choices],
         tuning=tuning,
         notes=notes_of(stages_of(fold.model), problem.data.series) if has_notes else [],
+        **footprint(fold.model, folds, named, training, test[:1]) if trial.is_measured else {},
     )
 
 

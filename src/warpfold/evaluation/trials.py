@@ -19,12 +19,14 @@ class Trial:
     """A split, with how many series are predicted again for the training error and for ties.
 
     `common_rows` are those that it trains on together with the trials whose work it shares.
+    One that `is_measured` also gives its model's size, and its time for a lone series.
     """
 
     split: Split
     n_seen: int = 0
     n_rechecked: int = 0
     common_rows: np.ndarray | None = None
+    is_measured: bool = False
 
     def seen(self, problem: Problem) -> np.ndarray:
         """The training series that are predicted: an even sample of every class."""
@@ -53,9 +55,8 @@ def trials_of(splits: Sequence[Split]) -> list[Trial]:
     tested = sum(len(split.test) for split in splits if split.repeat == splits[0].repeat)
     n_seen = min(max(tested // 5, 50), 1000) // sampled
     n_rechecked = min(max(tested // 20, 20), 200) // sampled
-    return [Trial(split, n_seen, n_rechecked) for split in splits[:sampled]] + [
-        Trial(split) for split in splits[sampled:]
-    ]
+    first = [Trial(s, n_seen, n_rechecked, is_measured=s is splits[0]) for s in splits[:sampled]]
+    return first + [Trial(split) for split in splits[sampled:]]
 
 
 def with_common_rows(trials: Sequence[Trial], problem: Problem) -> list[Trial]:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from warpfold.phrases import counted, listing, shown
+from warpfold.phrases import counted, in_bytes, listing, shown
 from warpfold.report.answer import LUCKY, Answer, Standing, worth_reading
 from warpfold.report.contents import Comparison, Study
 from warpfold.stats import METRICS, Estimate, Metric
@@ -80,15 +80,29 @@ def _of_comparison(record: Comparison) -> Answer:
         for warning in worth_reading(record.warnings)
         if _bears_on_leader(warning, summary)
     ]
+    standings = list(_standings(summary, text)) if is_judged else []
+    smallest = _smallest(record.table, standings) if summary.chance.beaten else []
     return Answer(
         " ".join([_headline(record, text), *(_episodes(summary) if is_judged else ())]),
         [*risks, *_failures(record)],
-        list(_standings(summary, text)) if is_judged else [],
+        standings,
         list(_by_attributes(summary)),
-        [_tested(record, noun), *(_breakdowns(summary, noun) if is_judged else ())],
+        [_tested(record, noun), *(_breakdowns(summary, noun) if is_judged else ()), *smallest],
         cautions,
         [note for note in worth_reading(record.notes) if _bears_on_leader(note, summary)],
     )
+
+
+def _smallest(table: pd.DataFrame, standings: list[Standing]) -> list[str]:
+    """Of the models that may be as good as the leader, if it is not the leader."""
+    if "model_bytes" not in table or not standings:
+        return []
+    sizes, leader = table.set_index("model")["model_bytes"], standings[0].model
+    tied = sizes[[leader, *(row.model for row in standings if row.words == TIED)]]
+    if tied.isna().any() or (name := tied.idxmin()) == leader:
+        return []
+    small, large = in_bytes(tied[name]), in_bytes(tied[leader])
+    return [f"Smallest that may be as good: {name} ({small}, not {large})."] * (small != large)
 
 
 def _episodes(summary: Summary) -> Iterator[str]:
