@@ -50,6 +50,11 @@ class Outcome:
             joined[name] = np.concatenate(values) if is_array else [x for v in values for x in v]
         return cls(**joined)
 
+    def first(self, n_trials: int, n_tested: int) -> Outcome:
+        """Of so many first trials, which tested so many series."""
+        prediction, scores = self.prediction[:n_tested], self.scores[:n_tested]
+        return replace(self, prediction=prediction, scores=scores, choices=self.choices[:n_trials])
+
     def without(self, rows: np.ndarray) -> Outcome:
         """Less the predictions at these positions."""
         prediction, scores = np.delete(self.prediction, rows), np.delete(self.scores, rows, 0)

@@ -12,8 +12,11 @@ from warpfold.evaluation.jobs import Job, Workers, reason_for
 from warpfold.evaluation.named_models import BASELINE, NamedModel, Settings
 from warpfold.evaluation.outcome import Outcome
 from warpfold.evaluation.problem import Problem
+from warpfold.stats import Metric, find_metric
 
-INTERRUPTED = "interrupted before it finished"
+INTERRUPTED, NEEDLESS = "interrupted before it finished", "not needed"
+# For each job of an experiment: its outcome, why it has none, or None until it is in.
+Ends = dict[Job, Outcome | str | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,10 @@ class Experiment:
     def problem(self) -> Problem:
         return self.design.problem
 
+    @property
+    def metric(self) -> Metric:
+        return find_metric(self.settings.metric)
+
     @classmethod
     def of(cls, design: Design, models: Mapping[str, Any], settings: Settings) -> Self:
         settings = settings.settled(design.problem)
@@ -39,20 +46,18 @@ class Experiment:
 class Runner:
     """Takes experiments one at a time, and summarises each as its last job comes in.
 
-    `divide` gives an experiment's jobs. `summarise` makes its result from the models' outcomes and
-    failures, unless only the baseline finished. `fail` is told of each job that raises, or of a
-    data set that cannot be summarised.
+    `divide` gives an experiment's jobs. `summarise` makes its result from how they ended, or gives
+    None. `fail` is told of each job that raises, or of a data set that cannot be summarised. A job
+    that `is_needless`, given the ends so far, is skipped.
     """
 
     divide: Callable[[Experiment], Iterable[Job]]
-    summarise: Callable[[Experiment, dict[str, Outcome], dict[str, str]], Any]
+    summarise: Callable[[Experiment, Ends], Any]
     fail: Callable[[Job | str, Exception], object]
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
+    is_needless: Callable[[Job, Ends], bool] = lambda job, ends: False
     results: dict[str, Any] = field(default_factory=dict)
-    # For each job of an unfinished experiment: its outcome, why it failed, or None until it is in.
-    _open: dict[Problem, tuple[Experiment, dict[Job, Outcome | str | None]]] = field(
-        default_factory=dict
-    )
+    _open: dict[Problem, tuple[Experiment, Ends]] = field(default_factory=dict)
 
     def run(self, experiments: Iterable[Experiment], workers: Workers) -> None:
         with closing(workers.run(self._missing(experiments))) as finishing:
@@ -79,25 +84,33 @@ class Runner:
             self._open[experiment.problem] = experiment, outcomes
             missing = [job for job, outcome in outcomes.items() if outcome is None]
             reused += len(outcomes) - len(missing)
-            yield from missing
-            if not missing:
+            for job in missing:
+                if self.is_needless(job, outcomes):
+                    outcomes[job] = NEEDLESS
+                else:
+                    yield job
+            if experiment.problem in self._open and None not in outcomes.values():
                 self._summarise(experiment.problem)
         if reused:
             logging.getLogger("warpfold").info("Reused %d finished pieces.", reused)
 
     def _summarise(self, problem: Problem) -> None:
-        experiment, outcomes = self._open.pop(problem)
-        finished, failed = {}, {}
-        for model in experiment.models:
-            ends = [outcome for job, outcome in outcomes.items() if job.model is model]
-            if len(parts := [part for part in ends if isinstance(part, Outcome)]) == len(ends):
-                finished[model.name] = Outcome.join(parts)
-            else:
-                failed[model.name] = next(
-                    (end for end in ends if isinstance(end, str)), INTERRUPTED
-                )
-        if finished.keys() - ({BASELINE} if failed else set()):
-            try:
-                self.results[problem.data.name] = self.summarise(experiment, finished, failed)
-            except ValueError as error:
-                self.fail(problem.data.name, error)
+        try:
+            if result := self.summarise(*self._open.pop(problem)):
+                self.results[problem.data.name] = result
+        except ValueError as error:
+            self.fail(problem.data.name, error)
+
+
+def outcomes_of(
+    models: Iterable[NamedModel], ends: Ends
+) -> tuple[dict[str, Outcome], dict[str, str]] | None:
+    """Of those that finished, and why the others did not; None if only the baseline did."""
+    finished, failed = {}, {}
+    for model in models:
+        own = [end for job, end in ends.items() if job.model is model]
+        if len(parts := [part for part in own if isinstance(part, Outcome)]) == len(own):
+            finished[model.name] = Outcome.join(parts)
+        else:
+            failed[model.name] = next((end for end in own if isinstance(end, str)), INTERRUPTED)
+    return (finished, failed) if finished.keys() - ({BASELINE} if failed else set()) else None

@@ -18,6 +18,7 @@ _ROUTINE = re.compile(
     r"^(Test set: )?(Cut|Tried|Rows were sorted|Settings that|Neighbouring cases|For .*undefined:)"
     r"|Left out \d events? whose|The label changes within \S+ window|No window spans"
     r"|^\S+ chose |^For .* no intervals?:|^The gap kept|, each is left out once\.$|^Leaving a case"
+    r"|^After \d+ of \d+ splits"
     r"|with a gap\.$|Rarer classes weigh|were standardised by|^Some folds test|were used too\.$"
     r"|^The columns 'prediction', 'score_|resampled to the median|^Left out 1 column: 'unnamed 1'"
 )

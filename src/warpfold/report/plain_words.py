@@ -82,12 +82,17 @@ def _of_comparison(record: Comparison) -> Answer:
     ]
     standings = list(_standings(summary, text)) if is_judged else []
     smallest = _smallest(record.table, standings) if summary.chance.beaten else []
+    facts = [_tested(record, noun), *(_breakdowns(summary, noun) if is_judged else ()), *smallest]
+    if summary.dropped:
+        facts.append(
+            f"Dropped early, as clearly worse: {listing(summary.dropped, 4, quoted=False)}."
+        )
     return Answer(
         " ".join([_headline(record, text), *(_episodes(summary) if is_judged else ())]),
         [*risks, *_failures(record)],
         standings,
         list(_by_attributes(summary)),
-        [_tested(record, noun), *(_breakdowns(summary, noun) if is_judged else ()), *smallest],
+        facts,
         cautions,
         [note for note in worth_reading(record.notes) if _bears_on_leader(note, summary)],
     )

@@ -31,6 +31,7 @@ SETTINGS = {
     "prevalence": float | None,
     "by_names": list[str],
     "risks": list[str],
+    "dropped": list[str],
     "confounded": bool,
 }
 

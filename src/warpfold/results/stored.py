@@ -20,7 +20,7 @@ def migrated(statistics: dict[str, Any]) -> dict[str, Any]:
     """
     best = statistics["estimates"][statistics["leader"]][statistics["metric"]]
     added: dict = {"prevalence": None, "by_names": [], "risks": [], "confounded": False}
-    added["episodes"] = None
+    added |= {"episodes": None, "dropped": []}
     added["headline"] = best | {"value": statistics["corrected"]}
     return added | {"chances": {statistics["leader"]: statistics["chance"]}} | statistics
 

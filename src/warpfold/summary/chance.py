@@ -53,18 +53,19 @@ class Chance:
 
 
 def against_chance(
-    models: list[Assessment], metric: Metric, tried: list[Assessment]
+    models: list[Assessment], metric: Metric, tried: list[Assessment], n_dropped: int = 0
 ) -> dict[str, Chance]:
     """Each model's test against the level that theory gives, never against a fitted baseline.
 
     Under leave-one-out the majority rule scores 0 on balanced classes, and anything beats it.
     The first of `tried` must pass as the best of them all. If it does, there is a signal, and the
-    others need only their own intervals.
+    others need only their own intervals. Each model that was dropped early counts as one more try.
     """
     tests = {model: _test(model, _tested(model, metric)) for model in models}
     leader, alpha = tried[0], 1 - tried[0].level
     # A lone model's test is two-sided, or it could beat a level that its interval holds.
-    n_tries = max(_independent_tries([_lead(m, tests[m]) for m in tried], leader.level), 2)
+    leads = [_lead(model, tests[model]) for model in tried]
+    n_tries = max(_independent_tries(leads, leader.level) + n_dropped, 2)
     is_signal = tests[leader].p_value * n_tries < alpha
     chances = {}
     for model, test in tests.items():

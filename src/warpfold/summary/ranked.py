@@ -34,6 +34,7 @@ class RankedModels:
     assessments: dict[str, Assessment]
     tests: pd.DataFrame  # one model's rows of the predictions, in the order of `cases`
     risks: list[str]
+    dropped: list[str]
     episodes: EpisodeScorer | None
 
     @property

@@ -40,6 +40,7 @@ def summarize(
     by: Sequence[str] = (),
     risks: Sequence[str] = (),
     confounded: bool = False,
+    dropped: Sequence[str] = (),
     episodes: EpisodeRules | None = None,
 ) -> Summary:
     """Every statistic of a comparison, from a frame with the columns of `predictions.csv`.
@@ -50,6 +51,7 @@ def summarize(
 
     `by` names columns to give results by. `risks` are clauses on how the splits may flatter, for
     the verdict to state; if the classes are `confounded` with recordings, it claims nothing.
+    Models that were `dropped` early have no rows, and count among those tried against chance.
     With rules for `episodes`, the rows are windows with a `start` and an `end`.
     """
     check_level(level)
@@ -87,6 +89,7 @@ def summarize(
         prevalence=prevalence,
         by_names=list(by),
         risks=list(risks),
+        dropped=list(dropped),
     )
     if not has_column(predictions, "recording"):
         return summary
@@ -105,6 +108,7 @@ def summarize(
             prevalence=prevalence,
             risks=risks,
             confounded=confounded,
+            dropped=dropped,
         )
     within = within_recordings(predictions, task)
     if scorer and (tallied := {n: o for n, o in outputs.items() if o.episodes is not None}):
@@ -142,7 +146,7 @@ def _compared(
     after = models[models.index(leader) + 1 :]
     blind = [m for m in constant if m.name == baseline or m.is_blind or m not in after]
     rivals = [leader, *(model for model in ranked if model in after and model not in blind)]
-    chances = against_chance(models, metric, rivals)
+    chances = against_chance(models, metric, rivals, len(given["dropped"]))
     metrics = metrics_of(metric.task, given["episodes"] is not None)
     estimates = {model.name: _estimates(model, metrics, chances[model.name]) for model in models}
     ranking = {name: by_metric[metric.name] for name, by_metric in estimates.items()}

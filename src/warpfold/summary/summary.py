@@ -32,7 +32,7 @@ STORED = (
     *("warnings", "undefined", "methods", "auc_pooled", "table", "estimates", "contingency"),
     *("differences", "folds", "repeats", "by_recording"),
     *("n_stretches", "blind", "possibly_best", "tie", "chances", "risks", "prevalence"),
-    *("by_names", "clinical", "by_group", "by_attribute", "headline"),
+    *("by_names", "clinical", "by_group", "by_attribute", "headline", "dropped"),
 )
 MOST_CURVES = 6
 
@@ -63,6 +63,8 @@ class Summary(RankedModels):
         The baseline's name. `blind` lists it with any other model that ignores the data.
     risks : list of str
         Clauses on how the splits may flatter.
+    dropped : list of str
+        Default models that fell clearly behind on the first splits, and have no figures.
     by_recording : DataFrame or None
         For windows, the accuracy or RMSE within each recording, and any episodes there.
     episodes : EpisodeScorer or None

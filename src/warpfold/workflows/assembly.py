@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any
 
@@ -20,7 +20,10 @@ from warpfold.stats.records import figure
 
 
 def result_of(
-    experiment: Experiment, outcomes: Mapping[str, Outcome], failures: Mapping[str, str]
+    experiment: Experiment,
+    outcomes: Mapping[str, Outcome],
+    failures: Mapping[str, str],
+    dropped: Sequence[str] = (),
 ) -> Result:
     """Summarise the models that finished."""
     design, problem, settings = experiment.design, experiment.problem, experiment.settings
@@ -29,7 +32,8 @@ def result_of(
     outcomes = {named.name: outcomes[named.name] for named in finished}
     as_given = {}
     if (given_away := design.given_away) is not None:
-        as_given = {name: _as_given(experiment, outcome) for name, outcome in outcomes.items()}
+        test = design.splits[0].test
+        as_given = {name: figure_on(experiment, whole, test) for name, whole in outcomes.items()}
         outcomes = {
             name: outcome.without(np.flatnonzero(given_away)) for name, outcome in outcomes.items()
         }
@@ -45,6 +49,7 @@ def result_of(
         prevalence=settings.prevalence,
         by=settings.by or (),
         risks=design.risks,
+        dropped=dropped,
         confounded=design.confounded,
         episodes=settings.episodes(problem) if _tests_runs(design) else None,
     )
@@ -89,14 +94,10 @@ def _tests_runs(design: Design) -> bool:
     return numbers is not None and np.isin(numbers[rows] + 1, numbers[rows]).mean() >= 0.5
 
 
-def _as_given(experiment: Experiment, outcome: Outcome) -> float:
-    """The ranking metric on all of the given test set."""
-    problem, test = experiment.problem, experiment.design.splits[0].test
-    name, truth, predicted = (
-        experiment.settings.metric or "",
-        problem.truth[test],
-        outcome.prediction,
-    )
+def figure_on(experiment: Experiment, outcome: Outcome, test: np.ndarray) -> float:
+    """The ranking metric on the first predictions, which are those of these series."""
+    problem, name = experiment.problem, experiment.metric.name
+    truth, predicted = problem.truth[test], outcome.prediction
     if problem.task == "regression":
         return stats.measure(name, truth, predicted[: len(test)])
     scores, classes = outcome.scores[: len(test)], problem.classes
@@ -176,10 +177,12 @@ def _mean_curves(model: str, outcome: Outcome) -> Iterator[TuningCurve]:
 
 
 def python_call(
-    function: str, models: Mapping[str, Any], data: str, settings: Any, **more: Any
+    function: str, models: Mapping[str, Any] | None, data: str, settings: Any, **more: Any
 ) -> str:
     """The call that repeats a run, leaving out settings that have their default."""
-    if all(getattr(model, "name", None) == name for name, model in models.items()):
+    if models is None:
+        listed = "None"
+    elif all(getattr(model, "name", None) == name for name, model in models.items()):
         listed = repr(list(models))
     else:
         listed = repr({name: getattr(model, "name", model) for name, model in models.items()})

@@ -26,14 +26,14 @@ from warpfold.evaluation.jobs import Job, Workers, in_turn, reason_for
 from warpfold.evaluation.named_models import Settings, name_models
 from warpfold.evaluation.problem import Problem, pool
 from warpfold.evaluation.progress import Progress
-from warpfold.evaluation.runner import Experiment, Runner
+from warpfold.evaluation.runner import Ends, Experiment, Runner, outcomes_of
 from warpfold.evaluation.trials import Trial, trials_of, with_common_rows
 from warpfold.io.formats.train_test import dataset_name, find_datasets, partner
 from warpfold.io.held_out import load_split
 from warpfold.io.outputs import paths_among
 from warpfold.report.contents import Run
 from warpfold.results.folder import claim_folder
-from warpfold.results.records import StudyResult
+from warpfold.results.records import Result, StudyResult
 from warpfold.splits.plans import MAX_REPEATS
 from warpfold.workflows.assembly import python_call, result_of
 from warpfold.workflows.ranking import ranked, read_published
@@ -142,9 +142,7 @@ def benchmark(
                 fail(name, error)
 
     checkpoints = Checkpoints(None if out is None else user_path(out))
-    runner = Runner(
-        lambda experiment: _jobs(experiment, list(sources)), result_of, fail, checkpoints
-    )
+    runner = Runner(lambda experiment: _jobs(experiment, list(sources)), _result, fail, checkpoints)
     force = force or checkpoints.exist()
     with claim_folder(out, force, inputs, ["scores.csv"]):
         runner.run(experiments(), Workers(scheduler, n_jobs, progress))
@@ -204,6 +202,11 @@ def _experiment(
         design = given_split(problem, resamples=resamples, seed=settings.seed, **splitting)
     settings = replace(settings, metric=settings.metric or DEFAULT_METRICS[problem.task])
     return Experiment.of(design, models, settings)
+
+
+def _result(experiment: Experiment, ends: Ends) -> Result | None:
+    found = outcomes_of(experiment.models, ends)
+    return result_of(experiment, *found) if found else None
 
 
 def _jobs(experiment: Experiment, names: list[str]) -> list[Job]:

@@ -21,7 +21,7 @@ from warpfold.evaluation.budget import (
     budget_seconds,
     planned,
 )
-from warpfold.evaluation.costs import estimate_of, seconds_of
+from warpfold.evaluation.costs import seconds_of
 from warpfold.evaluation.cross_validation import cross_validation
 from warpfold.evaluation.design import Design
 from warpfold.evaluation.given_split import given_split
@@ -29,15 +29,16 @@ from warpfold.evaluation.jobs import Job, Workers, in_turn, reason_for
 from warpfold.evaluation.named_models import Settings, name_models
 from warpfold.evaluation.problem import Problem, pool, pooled_for_plan
 from warpfold.evaluation.progress import Progress
-from warpfold.evaluation.runner import Experiment, Runner
-from warpfold.evaluation.trials import sibling_runs, trials_of, with_common_rows
+from warpfold.evaluation.runner import Runner
+from warpfold.evaluation.trials import sibling_runs
 from warpfold.explanation.explaining import Explainer
 from warpfold.io.held_out import load_split
 from warpfold.io.outputs import paths_among
 from warpfold.models.catalogue.defaults import default_models
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result
-from warpfold.workflows.assembly import python_call, result_of
+from warpfold.workflows.assembly import python_call
+from warpfold.workflows.race import FIRST_REPEATS, Race
 
 JOBS_PER_MODEL = 25
 
@@ -76,7 +77,8 @@ def compare(
     ----------
     models : str, estimator, list, dict or None
         Catalogue specs, such as `"dtw:k=1/3"`, and scikit-learn estimators. A dict names them. None
-        runs those that suit the data. The `majority` baseline is always added.
+        runs those that suit the data, and drops any that fall clearly behind on the first splits.
+        The `majority` baseline is always added.
     train : Dataset, path or DataFrame
         The labelled series. Anything but a `Dataset` is read by `load`. A folder with a `_TRAIN`
         and a `_TEST` file gives the test set too.
@@ -150,11 +152,24 @@ def compare(
         experiment.design,
         {model.name: named[model.name] for model in experiment.models},
     )
-    result = _run(experiment, Workers(scheduler, n_jobs, progress), adapted)
+    # What the user names runs in full, and a test set takes no part in choosing what runs.
+    is_raced = models is None and test is None
+    is_long = is_raced and cv is None and design.splits[-1].repeat >= FIRST_REPEATS
+    shorter = cross_validation(design.problem, None, seed, FIRST_REPEATS) if is_long else None
+    race = Race(experiment, is_raced, shorter)
+    result = _run(race, Workers(scheduler, n_jobs, progress), adapted)
+    if shorter and result.summary.n_repeats == FIRST_REPEATS:
+        design = shorter
     data = "train" if test is None else "train, test"
     plan = None if design.is_adapted else cv if hasattr(cv, "get_n_splits") else design.cv
-    more = {"cv": plan, "budget": budget, "allow_shared_groups": allow_shared_groups or None}
-    call = python_call("compare", named, data, experiment.settings, **more)
+    # Only the same race repeats a run that it cut short.
+    is_cut = bool(race.dropped) or design is shorter
+    more = {
+        "cv": cv if is_cut else plan,
+        "budget": budget,
+        "allow_shared_groups": allow_shared_groups or None,
+    }
+    call = python_call("compare", None if is_cut else named, data, experiment.settings, **more)
     source = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     run = replace(result.run, command=call, source=source, schema=train.schema.to_dict())
     run = replace(run, training_digest="" if test is None else train.digest())
@@ -200,30 +215,27 @@ def _check_neighbors(models: Mapping[str, Any], design: Design) -> None:
                 )
 
 
-def _jobs(experiment: Experiment, divide: bool) -> Iterator[Job]:
-    problem = experiment.problem
-    trials = with_common_rows(trials_of(experiment.design.splits), problem)
-    estimates = {model: estimate_of(problem, model) for model in experiment.models}
-    # The cheapest go first, so that an interrupted run has the most.
-    models = sorted(estimates, key=lambda m: (not m.is_catalogue, seconds_of(estimates[m], trials)))
-    for number, model in enumerate(models, 1):
+def _jobs(race: Race, divide: bool) -> Iterator[Job]:
+    problem = race.experiment.problem
+    for label, model, trials in race.legs():
         whole = model.is_baseline or model.is_fixed_neighbors(problem.data)
         shares = model.shares_work or model.smoothing
         runs = list(sibling_runs(trials)) if shares else [[trial] for trial in trials]
         n_parts = min(JOBS_PER_MODEL, len(runs)) if divide and not whole else 1
-        label = f"{model.name} (model {number} of {len(models)})"
         for part in np.array_split(np.arange(len(runs)), n_parts):
             dealt = [trial for at in part for trial in runs[at]]
-            yield Job(label, problem, model, dealt, seconds_of(estimates[model], dealt))
+            yield Job(label, problem, model, dealt, seconds_of(race.estimates[model], dealt))
 
 
-def _run(experiment: Experiment, workers: Workers, adapted: list[str]) -> Result:
+def _run(race: Race, workers: Workers, adapted: list[str]) -> Result:
     errors: dict[Job | str, Exception] = {}
-    jobs = list(_jobs(experiment, divide=workers.scheduler is not None))
+    jobs = list(_jobs(race, divide=workers.scheduler is not None))
     announce(jobs, adapted, workers.n_jobs)
-    runner = Runner(lambda _: in_turn(jobs), result_of, errors.__setitem__)
+    runner = Runner(lambda _: in_turn(jobs), lambda _, ends: race.result(ends), errors.__setitem__)
+    if workers.scheduler is None:  # A cluster's jobs end in any order, so it runs them all.
+        runner.is_needless = race.is_needless
     try:
-        runner.run([experiment], workers)
+        runner.run([race.experiment], workers)
     except KeyboardInterrupt:
         runner.keep_finished()
         if not runner.results:

@@ -162,6 +162,7 @@ def score(
     settings = {"metric": metric, "positive": positive, "level": level, "seed": seed}
     settings |= {"risks": saved.get("risks", ()), "confounded": saved.get("confounded", False)}
     settings |= {"prevalence": prevalence, "by": [p[3:] for p in layout if p.startswith("by_")]}
+    settings["dropped"] = saved.get("dropped", ())
     frame = _stacked(table, models, layout)
     if asked or task != "regression":
         settings["episodes"] = _episodes(frame, task, saved, asked, **options)
