@@ -8,6 +8,10 @@ from hypothesis import settings
 
 from warpfold.data import generate
 
+# GPU kernels run in Numba's simulator, unless this says that there is a card.
+if not os.environ.get("WARPFOLD_GPU"):
+    os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
+
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True)
 settings.load_profile("quick")
 

@@ -11,6 +11,8 @@ Documented = TypeVar("Documented")
 _COMMON = """
 n_jobs : int, optional
     Threads to use: one by default, and -1 for all cores. Results do not depend on it.
+device : {"cpu", "cuda"}, default="cpu"
+    With "cuda", elastic distances are computed on an NVIDIA GPU. Results do not depend on it.
 random_state : int, optional
     Fixes what is drawn at random. By default each fit draws anew.
 data : Dataset, path or DataFrame

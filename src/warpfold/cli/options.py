@@ -84,6 +84,9 @@ Tolerance = Annotated[
 ]
 Background = Annotated[str | None, option("The class that has no episodes.", "NAME")]
 Jobs = Annotated[int, option("How many cores to use. Default: all.", "N", "--jobs")]
+Device = Annotated[
+    str | None, option("Where elastic distances, such as DTW, run. Default: cpu.", "cpu|cuda")
+]
 Scheduler = Annotated[str | None, option("Run on this Dask scheduler's workers.", "ADDRESS")]
 
 
@@ -118,6 +121,7 @@ _PREPARING = [
     keyword("scale_channels", ScaleChannels, True),
 ]
 _RUNNING = [keyword("allow_shared_groups", AllowSharedGroups, False), keyword("n_jobs", Jobs, -1)]
+_DEVICE = keyword("device", Device, None)
 _REPORTING = [
     keyword("level", Level, 0.95),
     keyword("prevalence", Prevalence, None),
@@ -129,7 +133,7 @@ score_settings = bundle(
     "settings", [*_SHARED, *_REPORTING, keyword("background", Background, None), *_EPISODES]
 )
 explain_settings = bundle("settings", [*_SHARED, *_PREPARING])
-fit_settings = bundle("settings", [*_SHARED, *_PREPARING, *_IN_TIME])
+fit_settings = bundle("settings", [*_SHARED, *_PREPARING, *_IN_TIME, _DEVICE])
 compare_settings = bundle(
     "settings",
     [
@@ -138,6 +142,7 @@ compare_settings = bundle(
         *_PREPARING,
         *_IN_TIME,
         *_RUNNING,
+        _DEVICE,
         keyword("scheduler", Scheduler, None),
     ],
 )

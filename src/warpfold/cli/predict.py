@@ -39,6 +39,7 @@ def command(
     ] = None,
     coverage: options.Coverage = None,
     jobs: options.Jobs = -1,
+    device: options.Device = None,
     details: options.Details = False,
     force: options.Force = False,
     *,
@@ -66,7 +67,7 @@ def command(
     votes = out and out.with_stem(f"{out.stem}_by_recording")
     if episodes and episodes.resolve() in {path.resolve() for path in (out, votes) if path}:
         raise ValueError(f"--out writes {episodes} too; give --episodes a file of its own")
-    model = load_model(file)
+    model = load_model(file, device or "cpu")
     predictor = model if isinstance(model, Predictor) else Predictor(model)
     if str(data) == "-":
         from warpfold.cli.live import follow

@@ -34,7 +34,11 @@ def as_distance(distance: Distance | str | None) -> Distance:
 
 @fill_docstring()
 def pairwise(
-    X: Any, Y: Any = None, distance: Distance | str | None = None, n_jobs: int | None = None
+    X: Any,
+    Y: Any = None,
+    distance: Distance | str | None = None,
+    n_jobs: int | None = None,
+    device: str = "cpu",
 ) -> np.ndarray:
     """The matrix of distances from each series of X to each series of Y.
 
@@ -48,6 +52,7 @@ def pairwise(
         An object such as `DTW(window=0.1)`, or a name such as "msm" for its defaults. By default it
         is DTW with no band.
     <n_jobs>
+    <device>
 
     Returns
     -------
@@ -65,4 +70,4 @@ def pairwise(
         queries = candidates = as_series(X, allow_complex=distance.takes_complex)
     else:
         queries, candidates = distance.sides(X, Y)
-    return distance.index(candidates).matrix(queries, n_jobs)
+    return distance.index(candidates).on(device).matrix(queries, n_jobs)

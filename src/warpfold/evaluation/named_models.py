@@ -16,11 +16,12 @@ from sklearn.base import clone
 from warpfold import stats
 from warpfold.data import Dataset
 from warpfold.evaluation.problem import Problem
+from warpfold.kernels.devices import check_device
 from warpfold.models.catalogue.defaults import suited_pipelines
 from warpfold.models.catalogue.entries import DEFAULT_MODELS
 from warpfold.models.catalogue.estimator import CatalogueModel, sampling_of
 from warpfold.models.catalogue.specs import Spec, parse_spec, parse_specs
-from warpfold.models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
+from warpfold.models.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, move_to
 from warpfold.models.smoothing import MOST_CLASSES, SmoothingGoal, label_changes
 from warpfold.models.training import TrainingSet
 from warpfold.prediction.episode_options import episode_rules
@@ -49,6 +50,7 @@ class Settings:
     smooth: str = "auto"
     min_duration: Any = None
     tolerance: Any = None
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**32:
@@ -56,6 +58,7 @@ class Settings:
         stats.check_level(self.level)
         stats.find_metric(self.metric)
         check_choice("smooth", self.smooth, ("auto", "none"))
+        check_device(self.device, is_here=False)
         episode_rules([0], self.tolerance, self.min_duration, None, True)
 
     def settled(self, problem: Problem) -> Settings:
@@ -127,6 +130,7 @@ class NamedModel:
                 part.set_params(random_state=seed)
             if "cv" in parameters:
                 part.set_params(cv=seeded(parameters["cv"], seed))
+            move_to(settings.device, part)
         return cls(name, estimator, " ".join(repr(model).split()), seed, smoothing)
 
     def build(self, n_jobs: int | None) -> Any:
@@ -225,6 +229,7 @@ def _parameters(spec: Spec, problem: Problem, settings: Settings) -> dict[str, A
     """A model is told the metric only if it matters, so a study reuses the rest under another."""
     parameters = sampling_of(problem.data)
     parameters |= {"normalize": settings.normalize, "scale_channels": settings.scale_channels}
+    parameters["device"] = settings.device
     if spec.model == "ensemble":
         train = problem.data.take(np.arange(problem.n_train))
         parameters["pipelines"] = suited_pipelines(spec, train, problem.task)

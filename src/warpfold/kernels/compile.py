@@ -75,7 +75,7 @@ class _Cache(caching.FunctionCache):
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile an entry point on its first call, and keep the result on disk where possible."""
     # Numba's cache would miss edits to callees in other files.
-    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)).parent)
+    function.__qualname__ += "_" + digest(Path(inspect.getfile(function)).parent)
     dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No writable directory: compile in memory.
         dispatcher._cache = _Cache(function)
@@ -93,7 +93,7 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @cache
-def _digest(folder: Path) -> str:
+def digest(folder: Path) -> str:
     """A hash of all the sources that a kernel in this folder may call."""
     sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -75,10 +75,12 @@ def _encode_estimator(model: Any, buffers: list[np.ndarray]) -> dict[str, Any]:
     if hasattr(model, "_complete") and hasattr(model, "classes_"):
         model._complete()  # What it would otherwise learn on first use.
     fitted = {key: value for key, value in vars(model).items() if _FITTED.fullmatch(key)}
+    parameters = model.get_params(deep=False)
+    parameters.pop("device", None)  # The file must open where there is no GPU.
     return {
         "type": "estimator",
         "name": name,
-        "parameters": {k: encode(v, buffers) for k, v in model.get_params(deep=False).items()},
+        "parameters": {key: encode(value, buffers) for key, value in parameters.items()},
         "fitted": {key: encode(value, buffers) for key, value in fitted.items()},
     }
 

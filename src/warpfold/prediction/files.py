@@ -14,11 +14,14 @@ from sklearn.utils.validation import check_is_fitted
 from warpfold import version
 from warpfold.data import DataError
 from warpfold.data.user_paths import user_path
+from warpfold.docstrings import fill_docstring
 from warpfold.io.formats.files import check_exists
 from warpfold.io.outputs import MANIFEST, MODEL, SEAL, checksums
 from warpfold.io.writing import write_outputs
+from warpfold.kernels.devices import check_device
+from warpfold.models.neighbors.knn import move_to
 from warpfold.models.smoothing import Smoother
-from warpfold.models.stages import run_stages
+from warpfold.models.stages import head_of, run_stages
 from warpfold.prediction.conformal import Conformal
 from warpfold.prediction.encoding import decode, encode
 from warpfold.prediction.episodes import Detector
@@ -78,13 +81,15 @@ def save_model(model: Any, path: str | Path) -> None:
     write_outputs(MODEL, {user_path(path): write}, force=True)
 
 
-def load_model(path: str | Path) -> Any:
+@fill_docstring()
+def load_model(path: str | Path, device: str = "cpu") -> Any:
     """Open a model file. No code in it is run, and a damaged one is refused.
 
     Parameters
     ----------
     path : str or path
         What `save_model` or `warpfold fit` wrote, in this release or an earlier one.
+    <device>
 
     Returns
     -------
@@ -99,7 +104,13 @@ def load_model(path: str | Path) -> Any:
     >>> wf.load_model("model.wf").predict(generate(2, noise=0.1, seed=1)).tolist()
     ['plateau', 'rise']
     """
-    path = user_path(path)
+    check_device(device)
+    model = _open(user_path(path))
+    move_to(device, head_of(model.estimator if isinstance(model, Predictor) else model))
+    return model
+
+
+def _open(path: Path) -> Any:
     check_exists(path)
     other = f"{path} is not a warpfold model file; `warpfold fit` and wf.save_model write those"
     if path.is_dir():

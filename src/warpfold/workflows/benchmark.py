@@ -31,6 +31,7 @@ from warpfold.evaluation.trials import Trial, trials_of, with_common_rows
 from warpfold.io.formats.train_test import dataset_name, find_datasets, partner
 from warpfold.io.held_out import load_split
 from warpfold.io.outputs import paths_among
+from warpfold.kernels.devices import check_device
 from warpfold.report.contents import Run
 from warpfold.results.folder import claim_folder
 from warpfold.results.records import Result, StudyResult
@@ -113,6 +114,7 @@ def benchmark(
             "set or default splits; to choose otherwise, use compare"
         )
     chosen, named = Settings(**settings), name_models(models)
+    check_device(chosen.device, is_here=scheduler is None)
     if not isinstance(resamples, Integral) or not 0 <= resamples <= MAX_REPEATS:
         raise ValueError(f"resamples={resamples!r} is not a whole number from 0 to {MAX_REPEATS}")
     sources = _sources(datasets)

@@ -34,6 +34,7 @@ from warpfold.evaluation.trials import sibling_runs
 from warpfold.explanation.explaining import Explainer
 from warpfold.io.held_out import load_split
 from warpfold.io.outputs import paths_among
+from warpfold.kernels.devices import check_device
 from warpfold.models.catalogue.defaults import default_models
 from warpfold.models.catalogue.specs import Spec
 from warpfold.results.records import Result
@@ -65,6 +66,7 @@ def compare(
     allow_shared_groups: bool = False,
     budget: str | float | None = None,
     n_jobs: int | None = None,
+    device: str = "cpu",
     scheduler: Any = None,
     progress: Progress | None = None,
 ) -> Result:
@@ -112,6 +114,7 @@ def compare(
         The time on two cores to which the default splits and models are cut: seconds, or text such
         as `"90s"`, `"2h"` or `"none"`. Ten minutes by default. What you name always runs.
     <n_jobs>
+    <device>
     <scheduler>
     <progress>
 
@@ -138,6 +141,8 @@ def compare(
         seed, metric, positive, task, level, normalize, scale_channels, prevalence, by
     )
     settings = replace(settings, smooth=smooth, min_duration=min_duration, tolerance=tolerance)
+    settings = replace(settings, device=device)
+    check_device(device, is_here=scheduler is None)
     limit = budget_seconds(budget)
     named = None if models is None else name_models(models)
     inputs, source = paths_among(train, test), train

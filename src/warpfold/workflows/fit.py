@@ -18,6 +18,7 @@ from warpfold.evaluation.problem import Problem, pool
 from warpfold.evaluation.smoothing import smoother_of
 from warpfold.io.held_out import load_split
 from warpfold.io.loading import load
+from warpfold.kernels.devices import check_device
 from warpfold.models.stages import head_of, stages_of
 from warpfold.prediction.assurance import CONFIDENCE
 from warpfold.prediction.conformal import Conformal, check_coverage
@@ -53,6 +54,7 @@ def fit(
     min_duration: str | float | None = None,
     tolerance: Any = None,
     n_jobs: int | None = None,
+    device: str = "cpu",
 ) -> Predictor:
     """Train one model on all the data, to predict with or to save.
 
@@ -91,6 +93,7 @@ def fit(
     <min_duration>
     <tolerance>
     <n_jobs>
+    <device>
 
     Returns
     -------
@@ -106,9 +109,11 @@ def fit(
     ['plateau', 'rise']
     """
     check_coverage(coverage)
+    check_device(device)
     (name, unfitted), train = one_model(spec), load(data, task=task)
     problem = following_dependence(Problem.of(train, task))
     options: dict[str, Any] = {"normalize": normalize, "scale_channels": scale_channels}
+    options["device"] = device
     options |= {"smooth": smooth, "min_duration": min_duration, "tolerance": tolerance}
     settings = Settings(seed, metric, positive, task, **options).settled(problem)
     has_threshold = sensitivity is not None or specificity is not None

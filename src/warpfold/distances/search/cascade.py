@@ -15,6 +15,7 @@ from warpfold.data import Series
 from warpfold.distances.search.index import Index, Wanted
 from warpfold.distances.search.rounding import Rounding
 from warpfold.distances.search.sketches import Sketches
+from warpfold.kernels.devices import check_device
 from warpfold.kernels.elastic.coarse import coarse_space, fits_int16, sift
 from warpfold.kernels.elastic.envelopes import Rounded
 from warpfold.kernels.elastic.evaluate import MANY_CELLS, call_interruptibly, evaluate
@@ -22,7 +23,7 @@ from warpfold.kernels.elastic.lanes import STRIP, Ragged, Space, make_space
 from warpfold.kernels.elastic.listing import BUCKETS, list_all, pick_seeds
 from warpfold.kernels.elastic.rules import dtw_below
 from warpfold.kernels.elastic.screen import SCRATCH, screen
-from warpfold.kernels.elastic.top_k import Pairs, TopK, empty_lists, mark_too_tight
+from warpfold.kernels.elastic.top_k import Pairs, TopK, empty_lists, join_pairs, mark_too_tight
 from warpfold.kernels.threads import run
 from warpfold.kernels.vector import LANES
 
@@ -156,10 +157,6 @@ class _Cascade:
         return out.part(slice(kept))
 
 
-def join_pairs(first: Pairs, second: Pairs) -> Pairs:
-    return Pairs(*map(np.concatenate, zip(first, second, strict=True)))
-
-
 class ElasticIndex(Index):
     """Candidates under an elastic distance. Their sketches are made when a search needs them."""
 
@@ -190,9 +187,22 @@ class ElasticIndex(Index):
             self.rule, ragged, self.ragged, longest, sketches, weight, winner_only
         ).search
 
-    def aligner(self, queries: Ragged, candidates: Ragged, longest: int) -> Callable[..., None]:
-        """A function that evaluates pairs of these series, for one thread."""
-        return _aligner(self.rule, queries, candidates, self.candidates.n_channels, longest)
+    def on(self, device: str) -> Any:
+        check_device(device)
+        return self if device == "cpu" else self._on_card
+
+    @cached_property
+    def _on_card(self) -> Index:
+        from warpfold.distances.search.cuda_index import CudaIndex
+
+        return CudaIndex(self.candidates, self.rule, self.ragged, self.to_ragged)
+
+    def within(self, queries: Ragged, pairs: Pairs) -> np.ndarray:
+        """The pairs' distances in their queries' bands; infinite if past the given ones."""
+        candidates = self.ragged._replace(radii=np.zeros_like(self.ragged.radii))
+        align = _aligner(self.rule, queries, candidates, self.candidates.n_channels, self.longest)
+        align(pairs, Wanted(k=0).top_k(len(queries.starts), len(self.candidates)), True)
+        return pairs.distances
 
     def matrix(self, queries: Series, n_jobs: int | None) -> np.ndarray:
         mirrored = queries is self.candidates
@@ -209,7 +219,7 @@ class ElasticIndex(Index):
             numbers = np.arange(start * block, min(stop * block, ends[-1]))
             row = np.searchsorted(ends, numbers, "right")
             pairs = Pairs(rows[row], columns[numbers - ends[row]], np.zeros(len(row)))
-            self.aligner(ragged, self.ragged, longest)(pairs, top_k)
+            _aligner(self.rule, ragged, self.ragged, queries.n_channels, longest)(pairs, top_k)
             out[pairs.queries, pairs.candidates] = pairs.distances
             if mirrored:
                 out[pairs.candidates, pairs.queries] = pairs.distances

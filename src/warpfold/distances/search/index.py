@@ -7,6 +7,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from warpfold.data import Series
+from warpfold.kernels.devices import check_device
 from warpfold.kernels.elastic.sweep import ROUNDING
 from warpfold.kernels.elastic.top_k import TopK, empty_lists, fast_full
 from warpfold.kernels.threads import run
@@ -65,6 +66,16 @@ class Index:
     def __init__(self, candidates: Series) -> None:
         self.candidates = candidates
 
+    def on(self, device: str) -> "Index":
+        """The same candidates, for searches on this device."""
+        check_device(device, is_here=False)
+        if device != "cpu":
+            raise ValueError(
+                "only the elastic distances, such as DTW, run on a GPU; "
+                'for this one, use device="cpu"'
+            )
+        return self
+
     def matrix(self, queries: Series, n_jobs: int | None) -> np.ndarray:
         """Every distance, with a row for each query."""
         raise NotImplementedError
@@ -83,8 +94,9 @@ class Index:
         return top_k.distances, top_k.indices
 
     def in_batches(
-        self, work: Callable[[slice], object], queries: Series, n_jobs: int | None
+        self, work: Callable[[slice], object], queries: Series, n_jobs: int | None, uses: int = 1
     ) -> None:
+        """Share out slices of the queries. `work` may make so many `uses` of a pair at once."""
         is_small = queries.size * self.candidates.size < FEW_CELLS
         total, n_threads = len(queries), 1 if is_small else effective_n_jobs(n_jobs)
         size = min(BATCH_PAIRS // len(self.candidates), BATCH_VALUES * total // queries.size)

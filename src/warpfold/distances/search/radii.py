@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warpfold.data import Series
-from warpfold.distances.search.cascade import ElasticIndex, join_pairs
+from warpfold.distances.search.cascade import ElasticIndex
 from warpfold.distances.search.index import Wanted, rows_of
 from warpfold.distances.warping import DTW
-from warpfold.kernels.elastic.top_k import NO_NEIGHBOR, Pairs
+from warpfold.kernels.elastic.top_k import NO_NEIGHBOR, Pairs, join_pairs
 
 
 class Spans(NamedTuple):
@@ -79,6 +79,7 @@ def right_at_every_radius(
     cost: str,
     widest: int,
     n_jobs: int | None,
+    device: str = "cpu",
 ) -> np.ndarray:
     """For each radius up to `widest`, how many series 1-NN classifies rightly.
 
@@ -92,7 +93,8 @@ def right_at_every_radius(
         rows = np.flatnonzero(members >= 0)
         some = series if len(rows) == count else series.take(rows)
         wanted = Wanted(1, groups=members[rows], barred=members[rows])
-        distances, indices = DTW(radius=0, cost=cost).index(some).nearest(some, wanted, n_jobs)
+        index = DTW(radius=0, cost=cost).index(some).on(device)
+        distances, indices = index.nearest(some, wanted, n_jobs)
         distance[part, rows], neighbor[part, rows] = distances[:, 0], rows[indices[:, 0]]
     parts, cases = np.nonzero(groups >= 0)
     tally.add(parts, cases, neighbor[parts, cases], 0, 1)
@@ -100,7 +102,7 @@ def right_at_every_radius(
 
     def widen(narrow: int, wide: int) -> None:
         """Move `distance` and `neighbor` on to `wide`, and tally the radii on the way."""
-        index = DTW(radius=wide, cost=cost).index(series)
+        index = DTW(radius=wide, cost=cost).index(series).on(device)
         search = index.searcher(series, winner_only=False)
         # With k=0, a search gives every pair within its query's ceiling.
         wanted = Wanted(k=0, groups=together, barred=together)
@@ -118,7 +120,7 @@ def right_at_every_radius(
             if wide - narrow > 1:
                 _bisect(index, spans, pairs, tally)
 
-        index.in_batches(work, series, n_jobs)
+        index.in_batches(work, series, n_jobs, len(groups))
 
     for narrow, wide in pairwise(_grid(widest, longest)):
         widen(narrow, wide)
@@ -153,9 +155,8 @@ def _nearest(pairs: Pairs, n_spans: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _measured(index: ElasticIndex, spans: Spans, radii: np.ndarray, pairs: Pairs) -> Pairs:
     """The pairs at their spans' radii; infinite where that is past the span's `distance`."""
-    candidates = index.ragged._replace(radii=np.zeros_like(index.ragged.radii))
     # Most parts ask for the same pairs.
-    count = len(candidates.starts)
+    count = len(index.candidates)
     asked, query = np.unique(radii * count + spans.series, return_inverse=True)
     keys = query[pairs.queries] * count + pairs.candidates
     distinct, places = np.unique(keys, return_inverse=True)
@@ -163,9 +164,7 @@ def _measured(index: ElasticIndex, spans: Spans, radii: np.ndarray, pairs: Pairs
     np.maximum.at(ceilings, places, spans.distance[pairs.queries])
     measured = Pairs((distinct // count).astype("i4"), (distinct % count).astype("i4"), ceilings)
     queries = index.ragged.part(asked % count)._replace(radii=asked // count)
-    top_k = Wanted(k=0).top_k(len(asked), count)
-    index.aligner(queries, candidates, index.longest)(measured, top_k, are_ceilings=True)
-    return pairs._replace(distances=measured.distances[places])
+    return pairs._replace(distances=index.within(queries, measured)[places])
 
 
 def _bisect(index: ElasticIndex, spans: Spans, pairs: Pairs, tally: _Tally) -> None:

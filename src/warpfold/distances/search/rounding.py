@@ -13,19 +13,23 @@ from warpfold.kernels.elastic.top_k import Pairs, TopK, empty_lists, fast_full, 
 
 _EPSILON = 2.0**-24
 # Past this scale, float64's own overflow and underflow can decide the order.
-_MOST_SCALING = 400
+MOST_SCALING = 400
+
+
+def middles(series: Ragged, n_channels: int) -> np.ndarray:
+    """Each channel's median of a few samples. A large offset would eat float32's precision."""
+    some = slice(None, None, len(series.starts) // 8 + 1)
+    places = series.lengths[some, None] * np.arange(1, 2 * n_channels, 2) // 2
+    samples = series.values[series.starts[some, None] + places]
+    samples.sort(axis=0)
+    return samples[len(samples) // 2]
 
 
 class Rounding:
     """The shift and scale that bring the candidates into float32's best range."""
 
     def __init__(self, candidates: Ragged, n_channels: int) -> None:
-        # The median of a few samples: a large offset would eat the precision.
-        some = slice(None, None, len(candidates.starts) // 8 + 1)
-        places = candidates.lengths[some, None] * np.arange(1, 2 * n_channels, 2) // 2
-        middles = candidates.values[candidates.starts[some, None] + places]
-        middles.sort(axis=0)
-        self.centres = middles[len(middles) // 2]
+        self.centres = middles(candidates, n_channels)
         self.scale, self.trusted = 1.0, True
         self.candidates = self.apply(candidates)
         if not 2.0**-20 < self.candidates.greatest < 2.0**30:
@@ -34,7 +38,7 @@ class Rounding:
                 float(self.centres.max()) - float(candidates.values.min()),
             )
             exponent = math.frexp(reach)[1]
-            self.trusted = math.isfinite(reach) and abs(exponent) < _MOST_SCALING
+            self.trusted = math.isfinite(reach) and abs(exponent) < MOST_SCALING
             self.scale = 2.0**-exponent if self.trusted else 1.0
             self.candidates = self.apply(candidates)
 

@@ -22,8 +22,8 @@ from warpfold.kernels.vector import LANES, bits, get, item, like, lowest_bit, or
 # On longer paths, what each step loses to rounding adds up to too much of int16.
 LONGEST_INT16 = 2048
 # The greatest sample: where differences may not wrap around, and where float32 still has quarters.
-_NO_WRAP, _QUARTERS = 2.0**14 - 2, 2.0**21
-_FULL, _UNDERFLOW = 32000, 2.0**-80
+_NO_WRAP, QUARTERS = 2.0**14 - 2, 2.0**21
+_FULL, UNDERFLOW = 32000, 2.0**-80
 
 
 def fits_int16(rule: Any, n_channels: int, longest: int) -> bool:
@@ -61,17 +61,17 @@ def _root(rule: Any, cost: float) -> float:
 
 
 @inner
-def _margin(rule: Any, n: int, m: int, channels: int, error: float, is_int16: bool) -> Margin:
+def margin_of(rule: Any, n: int, m: int, channels: int, error: float, is_int16: bool) -> Margin:
     steps = (n + m) * channels
     slack, stretch = error * error_gain(rule, n, m) * _root(rule, steps), 1 + 2.0**-22 * (steps + 8)
     if not is_int16:
-        return Margin(n, m, steps, slack, stretch, 1.0, 1 / _QUARTERS, 0.0, 0.0)
+        return Margin(n, m, steps, slack, stretch, 1.0, 1 / QUARTERS, 0.0, 0.0)
     if degree(rule) < 2:
         by_cutoff = degree(rule) / (_FULL - slack)
         return Margin(n, m, steps, slack, stretch, 1.0, 1 / _NO_WRAP, 0.0, by_cutoff)
     # Wrapping is safe, but rules out less if a path can leap to where differences shrink again.
     by_cutoff = 1 / (256 * math.sqrt(min(_FULL, 64 * steps)))
-    return Margin(n, m, steps, slack, stretch, 2.0**-16, 1 / _QUARTERS, 1.25 / 2**15, by_cutoff)
+    return Margin(n, m, steps, slack, stretch, 2.0**-16, 1 / QUARTERS, 1.25 / 2**15, by_cutoff)
 
 
 @inline
@@ -88,7 +88,7 @@ def _scale_lane(
     lanes.scales[lane], lanes.prices[lane] = scale, price(rule, np.float64(scale)) * margin.unit
     if not degree(rule):
         return cost_of(rule, limit, margin.n, margin.m)
-    return price(rule, apart * scale + margin.slack) * (margin.unit * margin.stretch) + _UNDERFLOW
+    return price(rule, apart * scale + margin.slack) * (margin.unit * margin.stretch) + UNDERFLOW
 
 
 @inline
@@ -100,7 +100,7 @@ def _bounds_in_lane(
     if not degree(rule):
         distance = distance_of(rule, total, margin.n, margin.m)
         return distance, distance
-    low = _root(rule, max(total - _UNDERFLOW, 0.0) / (margin.stretch * margin.unit)) - margin.slack
+    low = _root(rule, max(total - UNDERFLOW, 0.0) / (margin.stretch * margin.unit)) - margin.slack
     # A step loses half a unit on average, and errors of samples mostly cancel.
     high = _root(rule, (total + is_int16 * (margin.steps / 2 + 8)) * margin.stretch / margin.unit)
     scale = lanes.scales[lane] * lanes.scale
@@ -125,7 +125,7 @@ def sift(
     """
     lanes, is_int16 = lanes_in(space), space.numbers.itemsize == 2
     channels, used, kept = or_one(lanes.channels), 0, 0
-    margin = _margin(rule, 1, 1, channels, lanes.error, is_int16)
+    margin = margin_of(rule, 1, 1, channels, lanes.error, is_int16)
     query_steps, candidate_steps = _steps_of(queries), _steps_of(candidates)
     total, top = len(pairs.queries), 32766 if is_int16 else 1e30
     for pair in range(total):
@@ -135,7 +135,7 @@ def sift(
             assign(lanes, used, queries.ragged, query, candidates.ragged, candidate)
             n, m = lanes.heights[used], lanes.widths[used]
             if n != margin.n or m != margin.m:
-                margin = _margin(rule, n, m, channels, lanes.error, is_int16)
+                margin = margin_of(rule, n, m, channels, lanes.error, is_int16)
             size = max(item(queries.sizes, query), item(candidates.sizes, candidate))
             step = max(item(query_steps, query), item(candidate_steps, candidate))
             most = _scale_lane(rule, lanes, used, margin, limit, size, step)
@@ -161,7 +161,7 @@ def sift(
             done, n, m = lanes.pairs[lane], lanes.heights[lane], lanes.widths[lane]
             query, candidate = item(pairs.queries, done), item(pairs.candidates, done)
             if n != margin.n or m != margin.m:
-                margin = _margin(rule, n, m, channels, lanes.error, is_int16)
+                margin = margin_of(rule, n, m, channels, lanes.error, is_int16)
             low, high = _bounds_in_lane(rule, lanes, lane, margin, is_int16)
             kept = _put(out, kept, query, candidate, low)
             if tighten:

@@ -9,7 +9,7 @@ import numpy as np
 
 from warpfold.kernels.compile import inline, kernel
 from warpfold.kernels.elastic.lanes import STRIP, Lanes, Ragged, Space, assign, fetch, lanes_in
-from warpfold.kernels.elastic.rules import cell, cost_of, distance_of
+from warpfold.kernels.elastic.rules import cell, cost_of, distance_of, lane_cost, lay_terms, toll
 from warpfold.kernels.elastic.sweep import ROUNDING, Band, build_walls, fill, solve
 from warpfold.kernels.elastic.tiles import is_set
 from warpfold.kernels.elastic.top_k import Pairs, TopK, cutoff, offer
@@ -86,6 +86,21 @@ def measure(rule: Any, space: Space, a: np.ndarray, b: np.ndarray, radius: int) 
     lanes = _single_lane(space, a, b, radius)
     solve(rule, lanes, ROUNDING)
     return distance_of(rule, lanes.costs[0], lanes.heights[0], lanes.widths[0])
+
+
+@kernel
+def lay_out(rule: Any, space: Space, lengths: Any, reaches: Any, centres: Any, out: Any) -> None:
+    """For pairs whose longer series has each length, write the rule's terms around its centre.
+
+    The toll goes last.
+    """
+    lanes = lanes_in(space)
+    for at in range(len(lengths)):
+        lanes.heights[0] = lanes.widths[0] = lengths[at]
+        lay_terms(rule, lanes, reaches[at])
+        for offset in range(-reaches[at], reaches[at] + 1):
+            out[centres[lengths[at]] + offset] = lanes.terms[offset]
+    out[-1] = lane_min(lane_cost(rule, lanes, toll(rule)))
 
 
 @inline

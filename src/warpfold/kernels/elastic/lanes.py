@@ -8,11 +8,14 @@ from warpfold.kernels.compile import inline, inner
 from warpfold.kernels.elastic.tiles import round_down, round_nearest, tile_length, transpose
 from warpfold.kernels.vector import (
     LANES,
+    get,
     get_steady,
     item,
     lane_count,
+    least,
     like,
     load,
+    minimum,
     or_one,
     pointer,
     put,
@@ -140,6 +143,27 @@ def lanes_in(space: Space) -> Lanes:
 def sample(lanes: Lanes, side: Any, time: int, channel: int) -> Any:
     """One sample of every lane, from `lanes.rows` or `lanes.columns`; zeros before the first."""
     return get_steady(lanes.zero, side, time * or_one(lanes.channels) + channel)
+
+
+@inline
+def lane_toll(lanes: Lanes) -> Any:
+    """The toll, in each lane's own units."""
+    return get_steady(lanes.zero, lanes.tolls, 0)
+
+
+@inline
+def diagonal_term(lanes: Lanes, offset: int) -> Any:
+    return get(lanes.zero, lanes.terms, offset)
+
+
+@inline
+def common_term(lanes: Lanes) -> Any:
+    return get_steady(lanes.zero, lanes.terms, 0)
+
+
+@inline
+def least_of_three(a: Any, b: Any, c: Any) -> Any:
+    return minimum(least(a, b), c)  # Two kinds of minimum use the most ports.
 
 
 @inline

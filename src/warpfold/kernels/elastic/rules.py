@@ -10,7 +10,8 @@ which are in `_Defaults`:
     distance(cost, n, m)    the distance for a total cost, between lengths n and m
     cost(distance, n, m)    its inverse
     toll()                  the least cost of a step that is not diagonal, which tightens pruning
-    lay_terms(lanes, reach) a vector for each diagonal j - i, which `cell` reads in `lanes.terms`
+    lay_terms(lanes, reach) a vector for each diagonal j - i, which `cell` reads as `diagonal_term`,
+                            or one `common_term`
 
 In `coarse`, lanes hold scaled samples, whose differences are off by up to `lanes.error`. For them:
 
@@ -18,6 +19,7 @@ In `coarse`, lanes hold scaled samples, whose differences are off by up to `lane
     error_gain(n, m)        how much of a difference's error reaches the distance
 
 A cell may add, subtract, compare and square in int16; `coarse.fits_int16` keeps other rules out.
+A GPU runs the same methods, so they may use only what `kernels.cuda.operations` supplies too.
 
 `Squared` and `Absolute` also sum the costs of bounds and of the lock-step distances.
 """
@@ -29,13 +31,19 @@ from typing import Any, NamedTuple
 from numba.extending import overload
 
 from warpfold.kernels.compile import INNER, inline
-from warpfold.kernels.elastic.lanes import Lanes, sample, times
+from warpfold.kernels.elastic.lanes import (
+    Lanes,
+    common_term,
+    diagonal_term,
+    lane_toll,
+    least_of_three,
+    sample,
+    times,
+)
 from warpfold.kernels.vector import (
     absolute,
     add_product,
     add_square,
-    get,
-    get_steady,
     lane_count,
     least,
     like,
@@ -54,7 +62,7 @@ class _Defaults:
     power: float
 
     def cell(self, lanes: Lanes, i: int, j: int, diagonal: Any, up: Any, left: Any) -> Any:
-        best = minimum(least(diagonal, left), up)  # Two kinds of minimum use the most ports.
+        best = least_of_three(diagonal, left, up)
         return add_channels(self, lanes, best, lanes.rows, i, lanes.columns, j)
 
     def distance(self, cost: float, n: int, m: int) -> float:
@@ -79,17 +87,21 @@ class _Defaults:
         return add_square(total, difference)
 
 
+def method_of(kind: type, name: str) -> Callable[..., Any]:
+    return getattr(kind, name, None) or getattr(_Defaults, name)
+
+
 def _hook(name: str) -> Callable[..., Any]:
     """A function for kernels that calls the rule's method `name`, chosen when they compile."""
 
     def call(rule: Any, *arguments: Any) -> Any:
-        return choose(type(rule))(rule, *arguments)
+        return method_of(type(rule), name)(rule, *arguments)
 
-    def choose(kind: type) -> Any:
-        return getattr(kind, name, None) or getattr(_Defaults, name)
+    def choose(rule: Any, *_: Any) -> Any:
+        return method_of(rule.instance_class, name)
 
     options = {**INNER, "forceinline": True}
-    overload(call, strict=False, jit_options=options)(lambda rule, *_: choose(rule.instance_class))
+    overload(call, strict=False, jit_options=options)(choose)
     return call
 
 
@@ -107,12 +119,6 @@ def price(rule: Any, scale: float) -> float:
 def lane_cost(rule: Any, lanes: Lanes, cost: float) -> Any:
     """A cost in each lane's own units."""
     return times(lanes.zero, lanes.prices, cost * price(rule, lanes.scale))
-
-
-@inline
-def lane_toll(lanes: Lanes) -> Any:
-    """The toll, in each lane's own units."""
-    return get_steady(lanes.zero, lanes.tolls, 0)
 
 
 @inline
@@ -167,7 +173,7 @@ class Weighted(NamedTuple):
 
     def cell(self, lanes: Lanes, i: int, j: int, diagonal: Any, up: Any, left: Any) -> Any:
         cost = add_channels(self, lanes, like(up, -0.0), lanes.rows, i, lanes.columns, j)
-        return add_product(minimum(least(diagonal, left), up), cost, get(up, lanes.terms, j - i))
+        return add_product(least_of_three(diagonal, left, up), cost, diagonal_term(lanes, j - i))
 
 
 class Amerced(NamedTuple):
@@ -253,7 +259,7 @@ class TimeWarpEdit(NamedTuple):
     def cell(self, lanes: Lanes, i: int, j: int, diagonal: Any, up: Any, left: Any) -> Any:
         a, b, edit = lanes.rows, lanes.columns, lane_toll(lanes)
         match = _apart(self, lanes, a, i, b, j) + _apart(self, lanes, a, i - 1, b, j - 1)
-        matched = diagonal + (match + get(up, lanes.terms, j - i))
+        matched = diagonal + (match + diagonal_term(lanes, j - i))
         deleted = up + (_apart(self, lanes, a, i, a, i - 1) + edit)
         inserted = left + (_apart(self, lanes, b, j, b, j - 1) + edit)
         return least(least(matched, deleted), inserted)
@@ -301,8 +307,6 @@ class CommonSubsequence(NamedTuple):
         return distance * 2 * (min(n, m) - 1) + abs(n - m)
 
     def cell(self, lanes: Lanes, i: int, j: int, diagonal: Any, up: Any, left: Any) -> Any:
-        close = _apart(self, lanes, lanes.rows, i, lanes.columns, j) <= get_steady(
-            up, lanes.terms, 0
-        )
+        close = _apart(self, lanes, lanes.rows, i, lanes.columns, j) <= common_term(lanes)
         matched = diagonal + select(close, lanes.zero, like(up, 2))
         return least(matched, least(up, left) + like(up, 1))

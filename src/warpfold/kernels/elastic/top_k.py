@@ -57,6 +57,10 @@ class Pairs(NamedTuple):
         return Pairs(self.queries[which], self.candidates[which], self.distances[which])
 
 
+def join_pairs(*lists: Pairs) -> Pairs:
+    return Pairs(*map(np.concatenate, zip(*lists, strict=True)))
+
+
 @inline
 def _widened(top_k: TopK, query: int, worst: float) -> float:
     nearest = min(worst, item(top_k.ceilings, query))
@@ -130,6 +134,36 @@ def offer(top_k: TopK, query: int, candidate: int, distance: float) -> None:
 def allowed(top_k: TopK, query: int, candidate: int) -> bool:
     groups = top_k.groups
     return candidate < len(groups) and item(groups, candidate) != item(top_k.barred, query)
+
+
+@inline
+def _is_listed(top_k: TopK, query: int, candidate: int) -> bool:
+    row = pointer(top_k.indices, query * top_k.indices.shape[1])
+    of_class, found = top_k.k + item(top_k.classes, candidate) * top_k.depth, False
+    for place in range(top_k.k):
+        found |= row[place] == candidate
+    for place in range(of_class, of_class + top_k.depth):
+        found |= row[place] == candidate
+    return found
+
+
+@kernel
+def offer_all(top_k: TopK, pairs: Pairs) -> None:
+    """Offer pairs that were measured elsewhere. One that the lists hold already is passed over."""
+    for pair in range(len(pairs.queries)):
+        query, candidate = pairs.queries[pair], pairs.candidates[pair]
+        distance = pairs.distances[pair]
+        if distance <= cutoff(top_k, query, candidate) and not _is_listed(top_k, query, candidate):
+            offer(top_k, query, candidate, distance)
+
+
+@kernel
+def fill_cutoffs(top_k: TopK, pairs: Pairs, skips_listed: bool) -> None:
+    """Set the pairs' distances to their cutoffs; or to -1, to skip those that the lists hold."""
+    for pair in range(len(pairs.queries)):
+        query, candidate = pairs.queries[pair], pairs.candidates[pair]
+        is_skipped = skips_listed and _is_listed(top_k, query, candidate)
+        pairs.distances[pair] = -1.0 if is_skipped else cutoff(top_k, query, candidate)
 
 
 @kernel

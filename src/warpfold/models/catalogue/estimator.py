@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from warpfold import stats
 from warpfold.data import Dataset, Series
 from warpfold.features.base import draw_seed
+from warpfold.kernels.devices import check_device
 from warpfold.models.base import Model
 from warpfold.models.catalogue.options import Options
 from warpfold.models.catalogue.specs import Spec, parse_spec
@@ -22,7 +23,7 @@ from warpfold.models.class_weights import (
     class_weights,
 )
 from warpfold.models.fold_cache import FoldCache
-from warpfold.models.neighbors.knn import check_neighbors
+from warpfold.models.neighbors.knn import check_neighbors, move_to
 from warpfold.models.stacking import Stacking, check_stack, fit_stack
 from warpfold.models.stages import (
     Batch,
@@ -126,6 +127,7 @@ class CatalogueModel(Model):
         pipelines: list[str] | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self.spec = spec
         self.normalize = normalize
@@ -138,10 +140,12 @@ class CatalogueModel(Model):
         self.pipelines = pipelines
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.device = device
 
     def _learn(self, training: TrainingSet, targets: np.ndarray) -> None:
         spec, classes = parse_spec(self.spec), getattr(self, "classes_", None)
         spec.check_task(self._task)
+        check_device(self.device)
         # Folds join copies themselves, and so does whoever shares work. Learning a band does not.
         if spec.learns_band and not (training.cache.all_folds or training.timeline):
             training = replace(training, groups=with_copies(training.series, training.groups))
@@ -152,7 +156,7 @@ class CatalogueModel(Model):
         )
         self.class_weights_ = weights = self._class_weights(spec, metric, training)
         prepare = partial(self._chain, spec, _usable_cache(spec, training.cache))
-        settings = weights, metric, self.positive, seed, self.n_jobs
+        settings = weights, metric, self.positive, seed, self.n_jobs, self.device
         choice = Tuner(prepare, self._build, training, classes, *settings).choose(spec)
         prepared = replace(training, cache=choice.chain.cache, covariates=None, table=None)
         build = partial(self._build, choice.options, choice.chain.sampling.rate)
@@ -238,6 +242,7 @@ class CatalogueModel(Model):
         settings["further"] = self._further() or None
         for name in settings.keys() & last.get_params(deep=False).keys():
             last.set_params(**{name: settings[name]})
+        move_to(self.device, last)
         return model
 
 

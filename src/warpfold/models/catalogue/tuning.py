@@ -90,6 +90,7 @@ class Tuner:
     positive: Any
     seed: Any
     n_jobs: int | None
+    device: str
 
     def choose(self, spec: Spec) -> Choice:
         tries_windows = spec.learns_band and self.metric.task == "regression"
@@ -130,7 +131,7 @@ class Tuner:
         note = {} if sample or limits == Limits() else {"note": limits.sentence()}
         # The band is learned for one neighbour, so every k shares it.
         bands = {
-            cost: accuracy_by_radius(cache, y, groups, cost, limits, self.n_jobs)
+            cost: accuracy_by_radius(cache, y, groups, cost, limits, self.n_jobs, self.device)
             for cost in {options["cost"] for options in candidates}
         }
         return [

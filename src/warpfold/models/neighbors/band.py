@@ -53,11 +53,17 @@ def _rounded(number: float) -> int:
 
 
 def accuracy_by_radius(
-    cache: FoldCache, labels: np.ndarray, groups: Any, cost: str, limits: Limits, n_jobs: int | None
+    cache: FoldCache,
+    labels: np.ndarray,
+    groups: Any,
+    cost: str,
+    limits: Limits,
+    n_jobs: int | None,
+    device: str = "cpu",
 ) -> np.ndarray:
     """The accuracy of 1-NN DTW when each training series, or group, is left out in turn."""
     units = _units(groups, len(labels))
-    if limits == Limits() and (shared := _with_all_folds(cache, cost)) is not None:
+    if limits == Limits() and (shared := _with_all_folds(cache, cost, device)) is not None:
         return shared[: cache.series.lengths.max()]
     cache = FoldCache.alone(cache.series) if limits == Limits() else cache.for_learning()
     labels, units = labels[cache.common_positions], units[cache.common_positions]
@@ -69,7 +75,9 @@ def accuracy_by_radius(
     def search(n_threads: int | None) -> np.ndarray:
         left_out = units if units.any() else np.arange(len(rows))
         series = cache.take(cache.common_rows[rows])
-        return _accuracies(series, labels, left_out[None], cost, limits.widest, n_threads)[0]
+        return _accuracies(series, labels, left_out[None], cost, limits.widest, n_threads, device)[
+            0
+        ]
 
     return cache.once(["band", cost, limits, labels, units], search, n_jobs)
 
@@ -84,7 +92,7 @@ def _units(groups: Any, n_series: int) -> np.ndarray:
     return units
 
 
-def _with_all_folds(cache: FoldCache, cost: str) -> np.ndarray | None:
+def _with_all_folds(cache: FoldCache, cost: str, device: str) -> np.ndarray | None:
     """From one search for all folds, where that is less work than one for each."""
     if (shared := cache.all_folds) is None:
         return None
@@ -97,16 +105,24 @@ def _with_all_folds(cache: FoldCache, cost: str) -> np.ndarray | None:
         groups, y = np.full((len(folds), count), -1), np.zeros(count, folds[0].y.dtype)
         for units, fold in zip(groups, folds, strict=True):
             units[fold.cache.rows], y[fold.cache.rows] = _units(fold.groups, len(fold)), fold.y
-        return _accuracies(cache.pool, np.unique_inverse(y)[1], groups, cost, None, shared.n_jobs)
+        return _accuracies(
+            cache.pool, np.unique_inverse(y)[1], groups, cost, None, shared.n_jobs, device
+        )
 
     position = [fold.cache.rows is cache.rows for fold in folds].index(True)
     return shared.once([cache.steps, "band", cost], search)[position]
 
 
 def _accuracies(
-    series: Series, labels: np.ndarray, groups: np.ndarray, cost: str, widest: Any, n_jobs: Any
+    series: Series,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    cost: str,
+    widest: Any,
+    n_jobs: Any,
+    device: str,
 ) -> np.ndarray:
     last = int(series.lengths.max()) - 1
     widest = last if widest is None else min(widest, last)
-    right = right_at_every_radius(series, labels, groups, cost, widest, n_jobs)
+    right = right_at_every_radius(series, labels, groups, cost, widest, n_jobs, device)
     return right / (groups >= 0).sum(axis=1, keepdims=True)

@@ -34,14 +34,17 @@ class DTWClassifierCV(Voting):
     weights = "uniform"
     _example = ""
 
-    def __init__(self, cost: str = "squared", n_jobs: int | None = None) -> None:
+    def __init__(
+        self, cost: str = "squared", n_jobs: int | None = None, device: str = "cpu"
+    ) -> None:
         self.cost = cost
         self.n_jobs = n_jobs
+        self.device = device
 
     def _learn(self, training: TrainingSet, labels: np.ndarray) -> None:
         groups = with_copies(training.series, training.groups)
         self.loo_accuracy_ = accuracy_by_radius(
-            training.cache, labels, groups, self.cost, Limits(), self.n_jobs
+            training.cache, labels, groups, self.cost, Limits(), self.n_jobs, self.device
         )
         self.radius_ = int(self.loo_accuracy_.argmax())
         self._keep(training.series, DTW(radius=self.radius_, cost=self.cost))

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from warpfold.data import Series
 from warpfold.distances import Distance, as_distance
+from warpfold.distances.elastic import Elastic
 from warpfold.distances.search.index import Wanted
 from warpfold.models.base import GroupsAreOptional, Model
 from warpfold.models.neighbors import voting
@@ -33,6 +34,7 @@ class Neighbors(Model):
     n_neighbors: int
     weights: str
     n_jobs: int | None
+    device: str
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
@@ -50,7 +52,7 @@ class Neighbors(Model):
 
     def search(self, queries: Series, wanted: Wanted) -> tuple[np.ndarray, np.ndarray]:
         """The search behind `kneighbors`, which can also look in each class, or bar groups."""
-        return self._index.nearest(queries, wanted, self.n_jobs)
+        return self._index.on(self.device).nearest(queries, wanted, self.n_jobs)
 
     def _keep(self, series: Series, distance: Distance) -> None:
         self._check_parameters(len(series))
@@ -58,6 +60,7 @@ class Neighbors(Model):
         self.series_ = Series(series.values.copy(), series.offsets, series.n_channels)
         self.distance_ = distance.fit(self.series_)
         self._index = self.distance_.index(self.series_)
+        self._index.on(self.device)  # A device that cannot be used is refused now.
 
     def _check_parameters(self, n_series: int) -> None:
         check_neighbors(self.n_neighbors, n_series)
@@ -90,6 +93,13 @@ class Neighbors(Model):
         super().__setstate__(state)
         if "distance_" in state:
             self._index = self.distance_.index(self.series_)
+
+
+def move_to(device: str, model: Any) -> None:
+    """Have a model use this GPU, if it is one that searches by an elastic distance."""
+    is_search = device != "cpu" and isinstance(model, Neighbors)
+    if is_search and isinstance(as_distance(getattr(model, "distance", None)), Elastic):
+        model.device = device
 
 
 def check_neighbors(k: Any, available: int) -> None:
@@ -188,11 +198,13 @@ class KNeighbors(GroupsAreOptional, Neighbors):
         distance: Distance | str | None = None,
         weights: str = "uniform",
         n_jobs: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self.n_neighbors = n_neighbors
         self.distance = distance
         self.weights = weights
         self.n_jobs = n_jobs
+        self.device = device
 
     def set_params(self, **params: Any) -> Self:
         # So that `distance__window` also works where the distance is a name, or the default.
