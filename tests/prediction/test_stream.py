@@ -144,7 +144,7 @@ VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("mean", [2, 150])
+@pytest.mark.parametrize("mean", [4, 150])
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_rules_for_files_hold(smoothing, variant, mean):
     if variant in ("pauses", "dates and pauses", "less than a window"):
