@@ -113,9 +113,8 @@ class Race:
         for job in ends:
             self.is_needless(job, ends)
         models = self._running()
-        is_cut_short = any(end is None for job, end in ends.items() if job.model in models)
         experiment, stop = replace(self.experiment, models=models), len(self.trials)
-        if self.shorter and (self._is_settled or is_cut_short):
+        if self.shorter and (self._is_settled or _is_due(models, ends)):
             experiment, stop = replace(experiment, design=self.shorter), self._enough
         if not (found := outcomes_of(models, self._first(stop, ends))):
             return None
@@ -132,21 +131,20 @@ class Race:
         self, stop: int, models: Sequence[NamedModel], ends: Ends
     ) -> dict[str, Outcome] | None:
         """On the first trials, for those of the models that did not fail; None if any is due."""
-        n_tested, found = sum(len(trial.split.test) for trial in self.trials[:stop]), {}
-        for model in models:
-            parts = [end for job, end in self._first(stop, ends).items() if job.model is model]
-            if None in parts:
-                return None
-            if len(whole := [part for part in parts if isinstance(part, Outcome)]) == len(parts):
-                found[model.name] = Outcome.join(whole).first(stop, n_tested)
-        return found
+        first = self._first(stop, ends)
+        if _is_due(models, first):
+            return None
+        finished, _ = outcomes_of(models, first) or ({}, {})
+        n_tested = sum(len(trial.split.test) for trial in self.trials[:stop])
+        return {name: outcome.first(stop, n_tested) for name, outcome in finished.items()}
 
     def _judge(self, model: NamedModel, cut: int, ends: Ends) -> None:
         """Drop it if, on the first trials, it is clearly behind the best of the cheaper models."""
-        rivals = [m for m in self._models[: self._models.index(model)] if m in self._running()]
         if (model.name, cut) in self._judged:
             return
-        outcomes = self._before(cut, [*(m for m in rivals if not m.is_baseline), model], ends)
+        cheaper = self._models[: self._models.index(model)]
+        rivals = [m for m in cheaper if not (m.is_baseline or m.name in self.dropped)]
+        outcomes = self._before(cut, [*rivals, model], ends)
         if outcomes is None:
             return
         self._judged.add((model.name, cut))
@@ -163,6 +161,11 @@ class Race:
                 result_of(replace(self.experiment, design=self.shorter), outcomes, {}).summary
             )
         return False
+
+
+def _is_due(models: Sequence[NamedModel], ends: Ends) -> bool:
+    """Whether any job of these models has yet to end."""
+    return any(end is None for job, end in ends.items() if job.model in models)
 
 
 def behind(heat: Experiment, name: str, outcomes: Mapping[str, Outcome]) -> str:
